@@ -1,0 +1,1 @@
+"""Text in, edits out: segmenting, features, dictionaries and beam search."""

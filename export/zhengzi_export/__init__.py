@@ -1,0 +1,1 @@
+"""The torch network, its checkpoints and their export to ONNX."""

@@ -1,0 +1,1 @@
+"""The Triton models: configurations and thin Python-backend entry points."""

@@ -1,0 +1,1 @@
+"""Runs the exported graphs with ONNX Runtime."""

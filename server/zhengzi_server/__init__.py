@@ -1,0 +1,1 @@
+"""The `zhengzi` command, and launching and supervising Triton."""

@@ -1,0 +1,1 @@
+"""Error generation, training, calibration, metrics and term mining."""
