@@ -34,14 +34,16 @@ def decode(data: bytes) -> tuple[str, str]:
 
 def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     """The file's content, unpacked if its name ends in .gz."""
+    data = bytearray()
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            data = file.read(max_bytes + 1)
+            while len(data) <= max_bytes and (chunk := file.read(2**20)):
+                data += chunk
     except (OSError, EOFError, zlib.error) as error:
         raise InvalidFileError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     if len(data) > max_bytes:
         raise InvalidFileError(f"{path}: larger than the limit of {max_bytes / 2**20:,.0f} MiB")
-    return data
+    return bytes(data)
 
 
 def read_text(path: Path) -> str:
