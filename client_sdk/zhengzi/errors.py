@@ -51,3 +51,7 @@ class AuthenticationError(ZhengziError):
 
 class ServerError(ZhengziError):
     """The server failed through no fault of the request."""
+
+
+def closed_client_error() -> ZhengziError:
+    return ZhengziError("the client is closed")
