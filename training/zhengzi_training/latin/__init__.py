@@ -1,0 +1,1 @@
+"""Making and tuning the model that corrects Latin-script terms."""
