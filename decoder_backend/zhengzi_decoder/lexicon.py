@@ -1,0 +1,62 @@
+"""General Chinese words and how common they are."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from marisa_trie import Trie
+from numpy.typing import NDArray
+
+_WORDS = "words.marisa"
+_FREQUENCIES = "word_frequencies.npy"
+_LONGEST_WORD = 12
+_UNKNOWN_CHARACTER = -18.0
+
+
+class Lexicon:
+    def __init__(self, words: Trie, log_frequencies: NDArray[np.float32]) -> None:
+        self._words = words
+        self._log_frequencies = log_frequencies.data
+
+    @classmethod
+    def of(cls, counts: Mapping[str, int]) -> "Lexicon":
+        words = Trie(counts)
+        total = sum(counts.values())
+        log_frequencies = np.zeros(len(words), np.float32)
+        for word, index in words.iteritems():
+            log_frequencies[index] = math.log(counts[word] / total)
+        return cls(words, log_frequencies)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Lexicon":
+        return cls(Trie().frombytes((folder / _WORDS).read_bytes()), np.load(folder / _FREQUENCIES))
+
+    def save(self, folder: Path) -> None:
+        (folder / _WORDS).write_bytes(self._words.tobytes())
+        np.save(folder / _FREQUENCIES, self._log_frequencies)
+
+    def log_frequency(self, word: str) -> float | None:
+        """The natural logarithm of the word's share of running text."""
+        index = self._words.get(word)
+        return None if index is None else self._log_frequencies[index]
+
+    def segment(self, text: str) -> list[str]:
+        return self.parse(text)[1]
+
+    def parse(self, text: str) -> tuple[float, list[str]]:
+        """The log-probability and the words of the likeliest segmentation."""
+        best = [(0.0, 0)] * (len(text) + 1)
+        for start in reversed(range(len(text))):
+            choice = (best[start + 1][0] + _UNKNOWN_CHARACTER, start + 1)
+            for word, index in self._words.iter_prefixes_with_ids(
+                text[start : start + _LONGEST_WORD]
+            ):
+                end = start + len(word)
+                choice = max(choice, (best[end][0] + self._log_frequencies[index], end))
+            best[start] = choice
+        words, start = [], 0
+        while start < len(text):
+            words.append(text[start : best[start][1]])
+            start = best[start][1]
+        return best[0][0], words

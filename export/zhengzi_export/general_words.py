@@ -1,0 +1,23 @@
+"""General Chinese words with their frequencies, from jieba's word list."""
+
+from importlib.metadata import distribution
+from typing import NamedTuple
+
+from zhengzi_decoder.lexicon import Lexicon
+
+
+class Word(NamedTuple):
+    frequency: int
+    tag: str
+    """The part of speech; `nr` marks a person's name."""
+
+
+def general_words() -> dict[str, Word]:
+    # Importing jieba is slow and prints warnings; only its list is needed.
+    listing = distribution("jieba").locate_file("jieba/dict.txt").read_text(encoding="utf-8")
+    rows = map(str.split, listing.splitlines())
+    return {word: Word(int(frequency), tag) for word, frequency, tag in rows}
+
+
+def general_lexicon() -> Lexicon:
+    return Lexicon.of({text: word.frequency for text, word in general_words().items()})

@@ -1,0 +1,1 @@
+"""The torch network: ECSpell's section 3.2, with mask probes and a channel score."""
