@@ -13,10 +13,11 @@ _MAX_LINES_IN_ROW = 20
 
 def split_rows(lines: Sequence[str], separator: str, *, quoted: bool = True) -> Iterator[Row]:
     """The rows that hold anything. Quotes that are not well-formed CSV are ordinary text."""
-    excel_hint = f"sep={separator}"
+    # Excel's note of the separator, and the fence around a table pasted from Markdown.
+    wrapping = {f"sep={separator}", "```", "```csv", "```tsv", "```text", "```txt"}
     resume = 0
     for index, line in enumerate(lines):
-        if index < resume or line == excel_hint:
+        if not line or index < resume or line in wrapping:
             continue
         cells = line.split(separator)
         if quoted and '"' in line:

@@ -69,7 +69,7 @@ def measure(sources: Sequence[str], targets: Sequence[str], predictions: Sequenc
 
 
 def without_de_edits(source: str, prediction: str) -> str:
-    """SIGHAN13's convention: its labels rarely mark a misused 的, so edits to 地 or 得 are undone."""
+    """Undo edits to 地 or 得: the convention for SIGHAN13, whose labels rarely mark them."""
     changes = _changes(source, prediction)
     kept = {position: new for position, new in changes.items() if new not in ("地", "得")}
     return "".join(kept.get(position, old) for position, old in enumerate([*source, ""]))

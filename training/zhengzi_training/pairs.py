@@ -40,8 +40,8 @@ def read_pairs(path: Path) -> list[tuple[str, str]]:
 
 
 def _rows(lines: list[str]) -> list[Row]:
-    # Sentences hold commas and semicolons but no tabs, so one tab settles the separator.
-    if any("\t" in line for line in lines):
+    # Sentences hold commas and semicolons but no tabs, so tabs come first.
+    if 2 * sum("\t" in line for line in lines) >= sum(map(bool, lines)):
         # In plain TSV a quote is text. A spreadsheet quotes every cell that holds one.
         cells = (cell for line in lines if '"' in line for cell in line.split("\t"))
         quoted = all(_QUOTED_CELL.fullmatch(cell) for cell in cells if '"' in cell)

@@ -5,8 +5,9 @@ evidence: read as a pair, a glossary's row would replace a term with its categor
 """
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
-from itertools import islice
+from itertools import islice, repeat
 
 from zhengzi_decoder.dictionary_files.report import MAX_TERM_CHARACTERS, Report
 from zhengzi_decoder.tables import split_rows
@@ -18,7 +19,7 @@ _HAN = re.compile("[\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 _LETTER = re.compile(r"[^\W\d_]")
 _NUMBER = re.compile(r"[\d.,+-]+([eE][+-]?\d+)?")
 _PINYIN_OR_TAG = re.compile(r"[a-z'üà-ǜ][a-z1-5:'üà-ǜ]*")
-_ARROW = re.compile(r"-+>|=+>|→")
+_ARROW = re.compile(r"--?>|==?>|→")
 _LIST_MARKER = re.compile(r"^(?:[-*•]\s+|\d+[.、)）]\s+|\d+[.、)）](?=[\u4e00-\u9fff]))")
 _JIEBA_ENDING = re.compile(r"\s\d+(\s[a-z]+)?$")
 
@@ -31,31 +32,51 @@ _AMBIGUOUS = (
 
 def read_headerless(lines: list[str], separator: str, report: Report) -> None:
     """Add plain, THUOCL, jieba, word-and-pinyin and pycorrector rows to `report`."""
+    first_lines = list(islice(filter(None, lines), _SAMPLE_ROWS))
+    counted = 2 * sum(bool(_JIEBA_ENDING.search(line)) for line in first_lines) > len(first_lines)
+    # A line inside a quoted cell is not a row, however simple it looks.
+    if not any(line.count('"') % 2 for line in lines if '"' in line):
+        lines = _take_simple_rows(lines, separator, report)
+
     rows = (cells for _, cells in split_rows(lines, separator))
     several = (cells for cells in rows if len(cells) > 1 or len(cells[0].split()) > 1)
     # A full-width comma may as well be the middle of a proverb.
-    has_pairs = separator != "，" and _mostly_misspellings(list(islice(several, _SAMPLE_ROWS)))
-    first_lines = list(islice(filter(None, lines), _SAMPLE_ROWS))
-    counted = 2 * sum(bool(_JIEBA_ENDING.search(line)) for line in first_lines) > len(first_lines)
+    has_pairs = separator != "，" and _mostly_misspellings(islice(several, _SAMPLE_ROWS))
 
     for number, cells in split_rows(lines, separator):
-        first = cells[0]
-        # Nearly every row of a large list is a word and at most a frequency.
-        if first.isalpha() and (len(cells) == 1 or (len(cells) == 2 and cells[1].isdecimal())):
-            words = [first]
-        elif len(sides := _ARROW.split(" ".join(cells))) == 2 and _HAN.search(sides[0] + sides[1]):
+        sides = _ARROW.split(" ".join(cells))
+        if len(sides) == 2 and _HAN.search(sides[0] + sides[1]):
             report.add_pair(number, _LIST_MARKER.sub("", sides[0]).strip(), sides[1].strip())
             continue
-        else:
-            words = _words(cells, has_pairs, counted)
+        words = _words(cells, has_pairs, counted)
         if len(words) == 1:
             report.add_term(number, words[0])
         elif len(words) == 2 and has_pairs:
             report.add_pair(number, *words)
         else:
             report.skip(number, _AMBIGUOUS if words else "a word is missing", " ".join(cells))
-        if len(words) == 1 and words[0] != first or any(cells[len(words) :]):
+            continue
+        if " ".join(words) != " ".join(filter(None, cells)):
             report.notes.add(_IGNORED)
+
+
+def _take_simple_rows(lines: list[str], separator: str, report: Report) -> list[str]:
+    """A fast path for nearly every row of a large list. Returns `lines` with those rows blank."""
+    simple = re.compile(
+        rf"""([\u4e00-\u9fff]{{1,{MAX_TERM_CHARACTERS}}})(?:[ {separator}]+(?:\d+|[a-z]+))*[ ]*
+        |([^\W\d_]\w{{0,{MAX_TERM_CHARACTERS - 1}}})(?:[ ]*[{separator}][ ]*\d+)?""",
+        re.VERBOSE,
+    )
+    terms, others = [], []
+    for line in lines:
+        if match := simple.fullmatch(line):
+            terms.append(match[1] or match[2])
+        others.append("" if match else line)
+    if sum(map(len, terms)) + sum(map(len, others)) < sum(map(len, map(str.rstrip, lines))):
+        report.notes.add(_IGNORED)
+    report.entries.terms.update(zip(terms, repeat(1.0)))
+    report.repeats += len(terms) - len(report.entries.terms)
+    return others
 
 
 def _words(cells: list[str], has_pairs: bool, counted: bool) -> list[str]:
@@ -88,7 +109,7 @@ def _spaced_term(tokens: list[str], chinese: list[str], counted: bool) -> str:
     return line[: ending.start()] if ending and (counted or ending[1]) else line
 
 
-def _mostly_misspellings(rows: list[list[str]]) -> bool:
+def _mostly_misspellings(rows: Iterable[list[str]]) -> bool:
     """Whether at least half of the rows with two words hold two spellings of one."""
     votes = []
     for cells in rows:

@@ -1,7 +1,9 @@
 """What was read from a dictionary file and what was not, and the rules for a valid entry."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from zhengzi.errors import InvalidFileError
@@ -48,7 +50,7 @@ class Report:
         if fault := _fault(term):
             self.skip(number, fault, term)
         elif not 0 < factor <= MAX_WEIGHT:
-            self.skip(number, f"a weight is a number above 0 and at most {MAX_WEIGHT}", weight)
+            self.skip(number, f"a weight is a number above 0 and at most {MAX_WEIGHT}", term)
         elif term not in self.entries.terms:
             self.entries.terms[term] = factor
         elif weight and self.entries.terms[term] != factor:
@@ -89,5 +91,7 @@ def _fault(text: str) -> str | None:
     return None if _LETTER.search(text) else "a word is missing"
 
 
+@lru_cache(maxsize=256)
 def _weight(text: str) -> float:
+    text = unicodedata.normalize("NFKC", text)
     return float(text.replace(",", ".")) if _WEIGHT.fullmatch(text) else 0.0

@@ -1,6 +1,7 @@
 """Dictionaries in text: finding the separator and the header, and reading named columns."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -20,9 +21,9 @@ _HEADINGS = {
     r"|关键词|专有名词",
     "weight": r"weights?|[权權]重",
     "wrong": r"(wrong|error|incorrect|misspelling|typo|variant)([ _]?(word|text|term))?"
-    r"|([错錯][误誤]?|易错|变体|混淆)([词詞][语語]?|写法)?|错别字",
+    r"|([错錯][误誤]?|易错|变体|混淆)的?([词詞][语語]?|写法)?|错别字",
     "right": r"(right|correct|correction|replacement)([ _]?(word|text|term))?"
-    r"|(正[确確]|纠正|改正|替换)([词詞][语語]?|写法)?|正词|本体",
+    r"|(正[确確]|纠正|改正|替换|标准|规范)的?([词詞][语語]?|写法|名称)?|正词|本体",
     "other": r"freq(uency)?|count|pinyin|pos|tag|id|notes?|comments?|category|type"
     r"|[词詞][频頻性]|频率|频次|拼音|备注|说明|释义|类别|分类|类型|序号|编号",
 }
@@ -103,19 +104,16 @@ def _read_columns(header: list[str], rows: Iterable[Row], report: Report) -> Non
     report.notes.add("the header and any title above it")
     if unused := [name for at, name in enumerate(header) if name and at not in columns.values()]:
         report.notes.add(f"columns {', '.join(unused)}")
-    # A role with no column reads the empty cell that pads each row.
-    width = len(header)
-    term, weight, wrong, right = (
-        columns.get(role, -1) for role in ("term", "weight", "wrong", "right")
-    )
+    wanted = [columns.get(role, sys.maxsize) for role in ("term", "weight", "wrong", "right")]
     for number, cells in rows:
         if cells == header:
             continue
-        if len(cells) > width and any(cells[width:]):
-            report.skip(number, "more cells than the header; quote a cell that holds one", cells[0])
+        width = len(cells)
+        if width > len(header) and any(cells[len(header) :]):
+            report.skip(number, "more cells than the header; quote those with a comma", cells[0])
             continue
-        cells += [""] * max(1, width + 1 - len(cells))
-        if cells[wrong]:
-            report.add_pair(number, cells[wrong], cells[right] or cells[term])
-        if cells[term] or cells[weight] or not cells[wrong]:
-            report.add_term(number, cells[term] or cells[right], cells[weight])
+        term, weight, wrong, right = [cells[at] if at < width else "" for at in wanted]
+        if wrong:
+            report.add_pair(number, wrong, right or term)
+        if term or weight or not wrong:
+            report.add_term(number, term or right, weight)
