@@ -32,7 +32,8 @@ class AsyncClient:
     ) -> None:
         from zhengzi.remote import AsyncRemote
 
-        self._remote = AsyncRemote(url, api_key, tls, retries)
+        self._remote = AsyncRemote(url, api_key, tls)
+        self._retries = retries
         self._concurrency = max(concurrency, 1)
 
     @overload
@@ -53,7 +54,9 @@ class AsyncClient:
         async def send_waiting() -> None:
             for request in waiting:
                 texts = [piece.text for piece in request]
-                job.accept(request, await self._remote.correct(texts, job.options, job.deadline))
+                retries = job.retries(self._retries)
+                answer = await self._remote.correct(texts, job.options, job.deadline, retries)
+                job.accept(request, answer)
 
         senders = [
             asyncio.create_task(send_waiting())
@@ -71,7 +74,7 @@ class AsyncClient:
 
     async def dictionaries(self, *, timeout: float | None = None) -> list[DictionaryInfo]:
         """See `Client.dictionaries`."""
-        return await self._remote.dictionaries(Deadline(timeout))
+        return await self._remote.dictionaries(Deadline(timeout), self._retries)
 
     async def wait_until_ready(self, timeout: float = 60) -> None:
         """See `Client.wait_until_ready`."""

@@ -35,9 +35,9 @@ class Engine(Protocol):
 
 class _Backend(Protocol):
     def correct(
-        self, texts: list[str], options: Options, deadline: Deadline, retries: float | None = None
+        self, texts: list[str], options: Options, deadline: Deadline, retries: float
     ) -> list[list[Edit]]: ...
-    def dictionaries(self, deadline: Deadline) -> list[DictionaryInfo]: ...
+    def dictionaries(self, deadline: Deadline, retries: float) -> list[DictionaryInfo]: ...
     def close(self) -> None: ...
 
 
@@ -46,11 +46,11 @@ class _Embedded:
         self._engine: Engine | None = engine
 
     def correct(
-        self, texts: list[str], options: Options, deadline: Deadline, retries: float | None = None
+        self, texts: list[str], options: Options, deadline: Deadline, retries: float
     ) -> list[list[Edit]]:
         return self._engine_for(deadline).correct(texts, options)
 
-    def dictionaries(self, deadline: Deadline) -> list[DictionaryInfo]:
+    def dictionaries(self, deadline: Deadline, retries: float) -> list[DictionaryInfo]:
         return self._engine_for(deadline).dictionaries()
 
     def close(self) -> None:
@@ -87,7 +87,8 @@ class Client:
     ) -> None:
         from zhengzi.remote import Remote
 
-        self._backend: _Backend = Remote(url, api_key, tls, retries)
+        self._backend: _Backend = Remote(url, api_key, tls)
+        self._retries = retries
         self._concurrency = concurrency
 
     @classmethod
@@ -119,6 +120,7 @@ class Client:
             ) from error
         client = cls.__new__(cls)
         client._backend = _Embedded(engine)
+        client._retries = 0
         client._concurrency = 1  # The engine already uses every core.
         return client
 
@@ -158,7 +160,7 @@ class Client:
 
     def dictionaries(self, *, timeout: float | None = None) -> list[DictionaryInfo]:
         """The dictionaries on offer, with their sizes and versions."""
-        return self._backend.dictionaries(Deadline(timeout))
+        return self._backend.dictionaries(Deadline(timeout), self._retries)
 
     def wait_until_ready(self, timeout: float = 60) -> None:
         """Return once a correction succeeds, or raise the last error after `timeout` seconds."""
@@ -174,7 +176,8 @@ class Client:
         self.close()
 
     def _send(self, job: Job, request: Request) -> list[list[Edit]]:
-        return self._backend.correct([piece.text for piece in request], job.options, job.deadline)
+        texts = [piece.text for piece in request]
+        return self._backend.correct(texts, job.options, job.deadline, job.retries(self._retries))
 
     def _send_together(self, job: Job) -> None:
         from concurrent.futures import ThreadPoolExecutor, as_completed

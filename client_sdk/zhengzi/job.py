@@ -1,5 +1,6 @@
 """One call of `correct`: its texts cut into bounded requests, and the answers put together."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypedDict
@@ -59,6 +60,10 @@ class Job:
         self._characters = sum(len(piece.text) for piece in pieces)
         self._characters_done = 0
         self.requests = list(_pack(pieces))
+
+    def retries(self, usual: int) -> float:
+        """A call that has work to lose waits out a restart or a rush, up to the deadline."""
+        return math.inf if usual and self._characters_done else usual
 
     def accept(self, request: Request, answer: Sequence[Sequence[Edit]]) -> None:
         """Record the answer to one of `requests`. Answers may come in any order."""

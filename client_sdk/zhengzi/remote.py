@@ -39,15 +39,12 @@ _LOOPBACK = re.compile(r"(localhost|127\.[\d.]+|\[::1\]):\d+")
 class _Replicas:
     """What the blocking and the asyncio connection share: everything but the call itself."""
 
-    def __init__(
-        self, url: str | Sequence[str], api_key: str | None, tls: Tls | bool, retries: int
-    ) -> None:
+    def __init__(self, url: str | Sequence[str], api_key: str | None, tls: Tls | bool) -> None:
         self._addresses = _addresses(url)
         self._credentials = _credentials(Tls() if tls is True else tls) if tls else None
         if api_key and not (api_key.isascii() and api_key.isprintable()):
             raise errors.InvalidInputError("api_key must be printable ASCII")
         self._metadata = ((wire.KEY_HEADER, api_key),) if api_key else ()
-        self._retries = retries
         self._turns = itertools.count(random.randrange(len(self._addresses)))
         self._channels: list[Any] = []
         self._calls: list[Any] = []
@@ -67,11 +64,11 @@ class _Replicas:
             self._channels.append(channel)
             self._calls.append(service_pb2_grpc.GRPCInferenceServiceStub(channel).ModelInfer)
 
-    def _attempts(self, deadline: Deadline, retries: float | None) -> Attempts:
+    def _attempts(self, deadline: Deadline, retries: float) -> Attempts:
         return Attempts(
             first=next(self._turns),
             addresses=len(self._addresses),
-            retries=self._retries if retries is None else retries,
+            retries=retries,
             end=deadline.start_request(),
         )
 
@@ -89,21 +86,19 @@ class _Replicas:
 
 
 class Remote(_Replicas):
-    def __init__(
-        self, url: str | Sequence[str], api_key: str | None, tls: Tls | bool, retries: int
-    ) -> None:
-        super().__init__(url, api_key, tls, retries)
+    def __init__(self, url: str | Sequence[str], api_key: str | None, tls: Tls | bool) -> None:
+        super().__init__(url, api_key, tls)
         self._connect(grpc)
 
     def correct(
-        self, texts: list[str], options: Options, deadline: Deadline, retries: float | None = None
+        self, texts: list[str], options: Options, deadline: Deadline, retries: float
     ) -> list[list[Edit]]:
         request = infer_request(texts, options)
         return wire.decode_results(self._infer(request, self._attempts(deadline, retries)))
 
-    def dictionaries(self, deadline: Deadline) -> list[DictionaryInfo]:
+    def dictionaries(self, deadline: Deadline, retries: float) -> list[DictionaryInfo]:
         request = infer_request([], Options(), wire.DICTIONARIES)
-        return wire.decode_dictionaries(self._infer(request, self._attempts(deadline, None)))
+        return wire.decode_dictionaries(self._infer(request, self._attempts(deadline, retries)))
 
     def close(self) -> None:
         self._closed = True
@@ -120,14 +115,16 @@ class Remote(_Replicas):
 
 class AsyncRemote(_Replicas):
     async def correct(
-        self, texts: list[str], options: Options, deadline: Deadline, retries: float | None = None
+        self, texts: list[str], options: Options, deadline: Deadline, retries: float
     ) -> list[list[Edit]]:
         request = infer_request(texts, options)
         return wire.decode_results(await self._infer(request, self._attempts(deadline, retries)))
 
-    async def dictionaries(self, deadline: Deadline) -> list[DictionaryInfo]:
+    async def dictionaries(self, deadline: Deadline, retries: float) -> list[DictionaryInfo]:
         request = infer_request([], Options(), wire.DICTIONARIES)
-        return wire.decode_dictionaries(await self._infer(request, self._attempts(deadline, None)))
+        return wire.decode_dictionaries(
+            await self._infer(request, self._attempts(deadline, retries))
+        )
 
     async def close(self) -> None:
         self._closed = True

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from zhengzi.errors import ZhengziError
-from zhengzi_server.terminal import printable
+from zhengzi_server.terminal import tell
 
 
 class _Command(NamedTuple):
@@ -75,5 +75,5 @@ def _capitalised(summary: str) -> str:
 
 
 def _fail(message: str) -> int:
-    print(f"zhengzi: {printable(message)}", file=sys.stderr)
+    tell(message)
     return 1

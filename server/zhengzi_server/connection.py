@@ -63,12 +63,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     embedded.add_argument("--checkpoint", type=Path, metavar="DIR", help="other weights")
 
 
-def open_remote(arguments: argparse.Namespace, retries: int = DEFAULT_RETRIES) -> Client:
+def open_remote(
+    urls: list[str], arguments: argparse.Namespace, retries: int = DEFAULT_RETRIES
+) -> Client:
     tls = Tls(ca=arguments.tls_ca, certificate=arguments.tls_cert, key=arguments.tls_key)
     key_file = arguments.api_key_file
     key = key_file.read_text("utf-8-sig", "replace") if key_file else os.getenv(KEY_VARIABLE, "")
     return Client(
-        arguments.url,
+        urls,
         api_key=key.strip(),
         tls=tls if tls != Tls() else arguments.tls,
         retries=retries,
@@ -83,7 +85,7 @@ def open_client(arguments: argparse.Namespace) -> Client:
             raise InvalidInputError(
                 "with --url, give --checkpoint, --dictionaries and --latin's folder to the server"
             )
-        return open_remote(arguments)
+        return open_remote(arguments.url, arguments)
     if arguments.latin and not latin:
         raise InvalidInputError("without --url, --latin needs the folder of a term model")
     return Client.embedded(

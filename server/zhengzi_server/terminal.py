@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 # Controls but the tab, bidirectional overrides, line separators and undecodable bytes.
-_UNSAFE = re.compile(
-    r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]",
-)
+_UNSAFE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with whatever could steer a terminal spelt out, such as `\\x1b`."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+    """`text` on one line, with whatever could steer a terminal spelt out as JSON would."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def tell(message: str) -> None:
+    """Print one line on standard error."""
+    print(f"zhengzi: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager
