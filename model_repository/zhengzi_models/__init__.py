@@ -1,1 +1,1 @@
-"""The Triton models: configurations and thin Python-backend entry points."""
+"""The models that Triton serves: their configurations, and the Python behind each model.py."""

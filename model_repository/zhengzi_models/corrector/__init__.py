@@ -1,0 +1,1 @@
+"""The `corrector` model: texts in, edits out."""
