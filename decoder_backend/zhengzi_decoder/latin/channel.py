@@ -1,238 +1,128 @@
 """The default method: a noisy channel over candidates found by edit distance.
 
-A suspect word competes with its candidates. Each has named features, and a softmax over their
+A suspect word competes with its rivals. Each has named features, and a softmax over their
 weighted sums gives the confidences. `zhengzi_training.latin.fitting` fits the weights.
 """
 
 import json
 import math
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from importlib.resources import files
-from os.path import commonprefix
+from collections.abc import Sequence
+from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
+from rapidfuzz.distance import OSA
 
 from zhengzi.results import Alternative
+from zhengzi_decoder.latin.candidates import CORPUS_FLOOR, GENERAL_FLOOR, Candidate, find_candidates
 from zhengzi_decoder.latin.model import LatinModel
-from zhengzi_decoder.latin.slips import slips
+from zhengzi_decoder.latin.morphology import has_latin_ending, is_inflection
+from zhengzi_decoder.latin.slips import SPELLING_SLIPS, slips
 from zhengzi_decoder.latin.terminology import Terminology
 from zhengzi_decoder.latin.words import Phrase
 
 Features = dict[str, float]
 
-_COMMON_WORD = 1e-6
-"""A word this frequent in general English is right."""
-_FREQUENCY_RATIO = 10
-"""A word in use yields only to one that is this many times as frequent."""
-_CORPUS_FLOOR = 3e-7
-_GENERAL_FLOOR = 1e-8
-_MIN_LETTERS = 3
-_LONGEST_ABBREVIATION = 4
-"""A word this short is changed only to complete a term, as "col" after "Escherichia"."""
-_SHORTLIST = 8
-_BRITISH = re.compile(r"[ao](?=e.)|(?<=o)u(?=r)|(?<=[iy])s(?=e|ing|ation)")
+_RARE_WORD = 3e-6
+"""Below this share of general English, a word is technical: often a genus."""
 
 
 class ChannelMethod:
     min_confidence = 0.5
 
-    def __init__(self, model: LatinModel, weights: Mapping[str, float] | None = None) -> None:
+    def __init__(self, model: LatinModel) -> None:
         self._model = model
-        self._usage = model.usage
-        self._weights = weights or json.loads(
-            files(__package__).joinpath("weights.json").read_bytes()
-        )
+        self._weights: Features = json.loads(Path(__file__).with_name("weights.json").read_bytes())
 
     def rank(self, phrase: Phrase, terms: Sequence[Terminology]) -> list[Alternative]:
         """The word's corrections, each with its probability, the likeliest first."""
-        choices = self.choices(phrase, terms)
-        if not choices:
-            return []
-        scores = np.array(
-            [
-                sum(self._weights[name] * value for name, value in features.items())
-                for features in choices.values()
-            ]
-        )
-        odds = np.exp(scores - scores.max())
-        ranked = map(Alternative, choices, (odds / odds.sum()).tolist())
-        return sorted(
-            (choice for choice in ranked if choice.replacement != phrase.word),
-            key=lambda choice: -choice.confidence,
-        )
+        odds = {
+            spelling: math.exp(sum(self._weights[name] * value for name, value in features.items()))
+            for spelling, features in self.choices(phrase, terms).items()
+        }
+        total = sum(odds.values())
+        ranked = sorted(odds.keys() - {phrase.word}, key=lambda word: (-odds[word], word))
+        return [Alternative(spelling, odds[spelling] / total) for spelling in ranked]
 
     def choices(self, phrase: Phrase, terms: Sequence[Terminology]) -> dict[str, Features]:
-        """The features of the word itself and of each candidate; nothing if it is not suspect."""
-        word = phrase.word
-        if len(word) < _MIN_LETTERS:
-            return {}
-        row = self._model.index.row(word)
-        if self._is_right(row) or self._is_british(word):
-            return {}
-        candidates = {
-            spelling: features
-            for spelling in self._shortlist(phrase, row, terms)
-            if (features := self._candidate_features(phrase, spelling, terms))
-        }
+        """The features of the word itself and of each rival; nothing if it is not suspect."""
+        candidates = find_candidates(self._model, phrase, terms)
         if not candidates:
             return {}
-        vector = self._model.vector(word)
-        cosines = [float(self._model.vector(spelling) @ vector) for spelling in candidates]
-        for features, cosine in zip(candidates.values(), cosines, strict=True):
-            # Relative, because the scale of cosines differs from corpus to corpus.
-            features["cosine"] = cosine - max(cosines)
-        return {word: self._keeping_features(phrase, row), **candidates}
+        typed, *rivals = candidates
+        vector = self._model.vector(typed.spelling)
+        cosines = [float(self._model.vector(rival.spelling) @ vector) for rival in rivals]
+        choices = {typed.spelling: self._keeping_features(phrase, typed)}
+        for rival, cosine in zip(rivals, cosines, strict=True):
+            choices[rival.spelling] = {
+                **_slip_features(typed, rival),
+                **_usage_features(typed, rival, rivals),
+                "letter_cost": self._model.letters.cost(rival.spelling),
+                # Relative, because the scale of cosines differs from corpus to corpus.
+                "cosine": cosine - max(cosines),
+            }
+        return choices
 
-    def _is_right(self, row: int | None) -> bool:
-        return row is not None and bool(
-            self._usage.general_frequencies[row] >= _COMMON_WORD or self._usage.term_counts[row]
-        )
+    def _follows_rare_word(self, phrase: Phrase) -> bool:
+        left = self._model.index.row(phrase.left)
+        frequency = 0 if left is None else self._model.usage.general_frequencies[left]
+        return bool(phrase.left and frequency < _RARE_WORD)
 
-    def _is_listed(self, word: str) -> bool:
-        return self._model.index.row(word) is not None
-
-    def _is_british(self, word: str) -> bool:
-        """Whether it is the British form of a known word, which no word list has all of."""
-        american = _BRITISH.sub(lambda found: "z" if found[0] == "s" else "", word)
-        return len(word) > 8 and american != word and self._is_listed(american)
-
-    def _shortlist(
-        self, phrase: Phrase, row: int | None, terms: Sequence[Terminology]
-    ) -> list[str]:
-        """The few candidates worth scoring in full."""
-        index, usage, word = self._model.index, self._usage, phrase.word
-        general = 0 if row is None else usage.general_frequencies[row]
-        corpus = 0 if row is None else usage.corpus_frequencies[row]
-        if general or corpus:
-            max_distance = 1 if general or len(word) < 10 else 2
-        else:
-            max_distance = 2 if len(word) < 8 else 3
-        rows, distances = index.near(word, max_distance)
-        frequencies = usage.corpus_frequencies[rows]
-        is_term = usage.term_counts[rows] > 0
-        counts, in_term = self._pairs(phrase, rows)
-        allowed = (is_term | (frequencies >= _FREQUENCY_RATIO * corpus)) & (
-            in_term | (usage.general_frequencies[rows] >= _FREQUENCY_RATIO * general)
-        )
-        if row is not None and self._pairs(phrase, np.array([row]))[0].any():
-            # A recurring misspelling keeps the company of its right spelling; a near-twin does not.
-            allowed &= in_term | counts.any(axis=0) | self._stands_out(row, frequencies)
-        rough = (
-            np.log(frequencies + usage.general_frequencies[rows] + _CORPUS_FLOOR * is_term + 1e-9)
-            + 2 * np.log1p(counts).sum(axis=0)
-            + 12 * in_term
-            - 6 * distances
-        )
-        best = rows[allowed][np.argsort(-rough[allowed], kind="stable")[:_SHORTLIST]]
-        spellings = [index[other] for other in best]
-        for terminology in terms:
-            rows, distances = terminology.index.near(word, max_distance)
-            nearest = rows[np.argsort(distances, kind="stable")[:_SHORTLIST]]
-            spellings += [terminology.index[other] for other in nearest]
-        return list(dict.fromkeys(spellings))
-
-    def _stands_out(self, row: int, frequencies: NDArray[np.float32]) -> NDArray[np.bool_]:
-        return np.asarray(frequencies >= _FREQUENCY_RATIO**2 * self._usage.corpus_frequencies[row])
-
-    def _pairs(
-        self, phrase: Phrase, rows: NDArray[np.int64]
-    ) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        """How often `rows` stand beside each neighbour, (2, rows), and whether in a term, (rows,)."""
-        index, usage = self._model.index, self._usage
-        left, right = index.row(phrase.left), index.row(phrase.right)
-        keys = np.full((2, len(rows)), -1)
-        if left is not None:
-            keys[0] = left * len(index) + rows
-        if right is not None:
-            keys[1] = rows * len(index) + right
-        places = usage.pairs.searchsorted(keys)
-        found = usage.pairs[places] == keys
-        return usage.pair_counts[places] * found, (usage.pair_in_term[places] & found).any(axis=0)
-
-    def _candidate_features(
-        self, phrase: Phrase, spelling: str, terms: Sequence[Terminology]
-    ) -> Features | None:
-        usage, word = self._usage, phrase.word
-        pairs = (phrase.left, spelling), (spelling, phrase.right)
-        in_term = any(pair in terminology.pairs for terminology in terms for pair in pairs)
-        asked_for = any(spelling in terminology.words for terminology in terms)
-        corpus = general = term_count = together = 0.0
-        if (row := self._model.index.row(spelling)) is not None:
-            corpus, general = usage.corpus_frequencies[row], usage.general_frequencies[row]
-            term_count = usage.term_counts[row]
-            counts, in_stored_term = self._pairs(phrase, np.array([row]))
-            together = float(np.log1p(counts).sum())
-            in_term |= bool(in_stored_term[0])
-        if asked_for:
-            # The caller expects this word, so it counts as one in everyday use.
-            corpus, term_count = max(corpus, 1e-5), term_count + 1
-        is_shortened = spelling.startswith(word) and len(spelling) > len(word) + 1
-        if not in_term and (len(word) <= _LONGEST_ABBREVIATION or is_shortened):
-            return None
-        kinds = Counter(slips(spelling, word))
-        stem = len(commonprefix([word, spelling]))
-        return {
-            **kinds,
-            "further_slips_per_letter": (kinds.total() - 1) / len(word),
-            "first_letter": stem == 0,
-            "ending": stem >= min(len(word), len(spelling)) - 1 and "swapped" not in kinds,
-            "inflection": _is_inflection(word[stem:], spelling[stem:]),
-            "corpus_frequency": math.log1p(corpus / _CORPUS_FLOOR),
-            "general_frequency": math.log1p(general / _GENERAL_FLOOR),
-            "in_corpus": corpus > 0,
-            "is_term": term_count > 0,
-            "term_count": math.log1p(term_count),
-            "pair_count": together,
-            "pair_in_term": in_term,
-            "letter_cost": self._model.letters.cost(spelling),
-        }
-
-    def _keeping_features(self, phrase: Phrase, row: int | None) -> Features:
-        word = phrase.word
-        general = 0 if row is None else self._usage.general_frequencies[row]
+    def _keeping_features(self, phrase: Phrase, typed: Candidate) -> Features:
+        model, word = self._model, typed.spelling
         return {
             "keep": 1,
             "keep_capitalised": phrase.capitalised,
             "keep_letters": len(word),
-            "keep_letter_cost": self._model.letters.cost(word),
-            "keep_general": general > 0,
-            "keep_general_frequency": math.log1p(general / _GENERAL_FLOOR),
-            "keep_compound": self._is_compound(word),
+            "keep_letter_cost": model.letters.cost(word),
+            "keep_general": typed.general_frequency > 0,
+            "keep_general_frequency": math.log1p(typed.general_frequency / GENERAL_FLOOR),
+            # The corpus alone vouches for nothing: its misspellings recur.
+            "keep_general_and_corpus": typed.general_frequency * typed.corpus_frequency > 0,
+            "keep_derived": typed.is_derived,
+            "keep_latin_ending": has_latin_ending(word),
+            "keep_after_rare_word": self._follows_rare_word(phrase),
         }
 
-    def _is_compound(self, word: str) -> bool:
-        """Whether it is a known word behind a known prefix, as "nonencapsulated" is."""
-        return any(
-            self._is_listed(word[cut:]) and self._is_listed(word[:cut])
-            for cut in range(3, len(word) - 4)
-        )
+
+def _slip_features(suspect: Candidate, rival: Candidate) -> Features:
+    typed, meant = suspect.spelling, rival.spelling
+    kinds = Counter(slips(meant, typed))
+    return {
+        **kinds,
+        "further_slips_per_letter": (kinds.total() - 1) / len(typed),
+        "first_letter": typed[0] != meant[0],
+        "last_letter": typed[-1] != meant[-1],
+        "plural": typed == f"{meant}s" and meant[-1] != "s",
+        "singular": meant == f"{typed}s" and not rival.completes_term,
+        "lone_term_by_ending": typed[-1] != meant[-1]
+        and rival.term_count > 0
+        and not rival.completes_term,
+        # A misspelling gets into a general word list by being a common one, not a stray key.
+        "general_by_typing": suspect.general_frequency > 0 and not SPELLING_SLIPS.issuperset(kinds),
+        "inflection": is_inflection(typed, meant),
+    }
 
 
-_ENDINGS = {
-    "",
-    "s",
-    "es",
-    "a",
-    "ae",
-    "e",
-    "i",
-    "is",
-    "us",
-    "um",
-    "m",
-    "d",
-    "ed",
-    "al",
-    "l",
-    "ic",
-    "c",
-    "y",
-    "ly",
-}
+def _usage_features(typed: Candidate, rival: Candidate, rivals: list[Candidate]) -> Features:
+    general = math.log1p(rival.general_frequency / GENERAL_FLOOR)
+    return {
+        "corpus_frequency": math.log1p(rival.corpus_frequency / CORPUS_FLOOR),
+        "general_frequency": general,
+        "general_frequency_against_general": general if typed.general_frequency else 0,
+        "in_corpus": rival.corpus_frequency > 0,
+        "is_term": rival.term_count > 0,
+        "pair_seen": rival.pair_count > 0,
+        "pair_count": math.log1p(rival.pair_count),
+        "completes_term": rival.completes_term,
+        # Word lists hold misspellings too, each a slip from a far commoner word.
+        "overshadowed": not rival.term_count
+        and any(
+            _frequency(other) > 30 * _frequency(rival)
+            and OSA.distance(other.spelling, rival.spelling) == 1
+            for other in rivals
+        ),
+    }
 
 
-def _is_inflection(one: str, other: str) -> bool:
-    return one in _ENDINGS and other in _ENDINGS
+def _frequency(candidate: Candidate) -> float:
+    return candidate.corpus_frequency + candidate.general_frequency

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -65,6 +66,11 @@ class LatinModel:
     letters: LetterModel
     similarity: SimilaritySettings | None = None
     """If set, the model corrects by the paper's method in place of the default."""
+
+    @cached_property
+    def in_domain(self) -> NDArray[np.bool_]:
+        """(words,): whether the corpus or the terminology has the word."""
+        return self.vectors.vector_places >= 0
 
     def vector(self, word: str) -> NDArray[np.float32]:
         """(width,), of unit length."""

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import permutations
-from os.path import commonprefix
 
 from rapidfuzz.distance import OSA
+
+from zhengzi_decoder.latin.morphology import shared_start
+
+SPELLING_SLIPS = frozenset(
+    {"doubled", "omitted_double", "omitted_vowel", "replaced_vowel", "swapped"}
+)
+"""The kinds that leave a word sounding or looking nearly the same."""
 
 _VOWELS = "aeiouy"
 _KEYS = {
@@ -56,7 +62,7 @@ def _substitution(meant: str, typed: str) -> str:
 
 def _first_slips(meant: str, typed: str) -> Iterator[tuple[str, str]]:
     """Each slip that could explain the first difference, and `meant` with that slip made."""
-    place = len(commonprefix([meant, typed]))
+    place = shared_start(meant, typed)
     done, rest, seen = meant[:place], meant[place:], typed[place:]
     if len(rest) > 1 and rest[1::-1] == seen[:2]:
         yield "swapped", done + seen[:2] + rest[2:]

@@ -56,7 +56,9 @@ class SpellingIndex:
         row = start + int(self.spellings[start:end].searchsorted(key))
         return row if row < end and self.spellings[row] == key else None
 
-    def near(self, word: str, max_distance: int) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    def near(
+        self, word: str, max_distance: int, among: NDArray[np.bool_] | None = None
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """The rows of the other words within `max_distance` slips, and their distances."""
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
@@ -68,9 +70,15 @@ class SpellingIndex:
         rows = start + np.flatnonzero(
             _has_at_most(self.letter_bags[start:end] & ~bag, max_distance)
         )
+        if among is not None:
+            rows = rows[among[rows]]
         rows = rows[_has_at_most(bag & ~self.letter_bags[rows], max_distance)]
         distances = process.cdist(
-            [word.encode()], self.spellings[rows].tolist(), scorer=OSA.distance, dtype=np.int32
+            [word.encode()],
+            self.spellings[rows].tolist(),
+            scorer=OSA.distance,
+            score_cutoff=max_distance,
+            dtype=np.int32,
         )[0]
         close = (distances > 0) & (distances <= max_distance)
         return rows[close], distances[close]

@@ -55,9 +55,14 @@ def find_words(text: str) -> Iterator[Word]:
         for token in _TOKEN.finditer(text, *chunk.span()):
             if is_plain_word(token[0]):
                 start, end = token.span()
-                follows = previous is not None and bool(_GAP.fullmatch(text, previous.end, start))
+                follows = previous is not None and _joins(previous, text[previous.end : start])
                 previous = Word(start, end, token[0].lower(), follows)
                 yield previous
+
+
+def _joins(left: Word, gap: str) -> bool:
+    """Whether a phrase runs on. "A. baumannii" begins with a genus; "a motile rod" does not."""
+    return bool(_GAP.fullmatch(gap)) and (left.spelling != "a" or "." in gap)
 
 
 def word_pairs(words: list[Word]) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,8 @@ from scipy.optimize import minimize
 from zhengzi_decoder.latin.channel import Features
 
 _PENALTY = 0.3
+_WRONG_LABELS = 0.01
+"""Text that passes for clean holds real misspellings, which must not outweigh the rest."""
 
 
 class Example(NamedTuple):
@@ -26,14 +28,16 @@ def fit_weights(examples: Iterable[Example]) -> dict[str, float]:
     table = np.array([[features.get(name, 0) for name in names] for features in choices], float)
     owners = np.repeat(np.arange(len(usable)), [len(example.choices) for example in usable])
     is_answer = np.array([word == example.answer for example in usable for word in example.choices])
-    importance = np.array([example.weight for example in usable])[owners]
+    importance = np.array([example.weight for example in usable])
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         scores = table @ weights
-        log_chances = scores - np.logaddexp.reduceat(scores, starts)[owners]
-        value = _PENALTY * weights @ weights / 2 - (importance * log_chances)[is_answer].sum()
-        return value, _PENALTY * weights + (importance * (np.exp(log_chances) - is_answer)) @ table
+        chances = np.exp(scores - np.logaddexp.reduceat(scores, starts)[owners])
+        likelihoods = chances[is_answer] + _WRONG_LABELS
+        pull = (importance * chances[is_answer] / likelihoods)[owners] * (chances - is_answer)
+        value = _PENALTY * weights @ weights / 2 - importance @ np.log(likelihoods)
+        return value, _PENALTY * weights + pull @ table
 
     fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
     return {name: round(float(weight), 3) for name, weight in zip(names, fitted, strict=True)}
