@@ -78,6 +78,7 @@ def test_punctuation_and_spaces_inside_a_term_stay(term):
         "因该,应该\n按装,安装\n",
         "因该 -> 应该\n按装→安装\n",
         "wrong right\n因该  应该\n按装 安装\n",
+        "修改前,修改后\n因该,应该\n按装,安装\n",
         "正确,错误\n应该,因该\n安装,按装\n",
         "错词，正确词\n因该，应该\n按装，安装\n",
     ],
@@ -126,6 +127,7 @@ def test_two_words_are_not_guessed_to_be_a_pair(text):
         (",,因该", "missing"),
         ("咪\ufffd,,", "lost character"),
         ('"咪\n唑",,', "line break"),
+        ("因该 -> 应该", "arrow"),
         ("长" * 65, "longer than 64"),
     ],
 )
@@ -135,6 +137,25 @@ def test_a_bad_row_is_reported_and_the_rest_are_read(row, reason):
     [skipped] = report.skipped
     assert skipped.number == 3
     assert reason in skipped.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "药品名称,药品数量\n云计算,5\n检察院,7\n",
+        "中文\t英文\n云计算\tcloud\n检察院\tProcuratorate\n",
+        "因该,应该\n云计算\n检察院\n",
+    ],
+)
+def test_a_row_unlike_the_others_is_reported_rather_than_guessed(text):
+    report = parse(text)
+    assert (report.entries.terms, report.entries.pairs) == (TERMS, {})
+    assert [line.number for line in report.skipped] == [1]
+
+
+def test_an_arrow_between_latin_words_needs_spaces():
+    entries = parse("colour -> color\np->next\n").entries
+    assert (entries.terms, entries.pairs) == ({"p->next": 1}, {"colour": "color"})
 
 
 def test_the_first_of_two_replacements_wins_and_the_second_is_reported():
@@ -174,7 +195,7 @@ def test_sogou_lists_are_read_whole_or_not_at_all(sogou_file):
             parse_dictionary(sogou_file[:size])
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.lists(st.sampled_from(["云计算", "检察", "B12", "abc", "n", "5", " ", "\t", ",", "\n"])),
     st.sampled_from("\t,"),

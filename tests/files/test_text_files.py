@@ -1,7 +1,7 @@
 import gzip
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from zhengzi.errors import InvalidFileError
@@ -18,7 +18,6 @@ def test_text_comes_back_whole_with_the_codec_that_rewrites_it(encoding):
     assert text.encode(found) == data
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(st.text(st.characters(codec="utf-8")))
 def test_utf8_is_never_taken_for_something_else(text):
     data = text.encode()

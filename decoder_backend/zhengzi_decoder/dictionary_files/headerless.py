@@ -19,6 +19,7 @@ _HAN = re.compile("[\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 _LETTER = re.compile(r"[^\W\d_]")
 _NUMBER = re.compile(r"[\d.,+-]+([eE][+-]?\d+)?")
 _PINYIN_OR_TAG = re.compile(r"[a-z'üà-ǜ][a-z1-5:'üà-ǜ]*")
+_STRAY_CSV_ROW = re.compile(r"[\u4e00-\u9fff]+(,[\u4e00-\u9fff]+)+")
 _ARROW = re.compile(r"--?>|==?>|→")
 _LIST_MARKER = re.compile(r"^(?:[-*•]\s+|\d+[.、)）]\s+|\d+[.、)）](?=[\u4e00-\u9fff]))")
 _JIEBA_ENDING = re.compile(r"\s\d+(\s[a-z]+)?$")
@@ -34,6 +35,7 @@ def read_headerless(lines: list[str], separator: str, report: Report) -> None:
     """Add plain, THUOCL, jieba, word-and-pinyin and pycorrector rows to `report`."""
     first_lines = list(islice(filter(None, lines), _SAMPLE_ROWS))
     counted = 2 * sum(bool(_JIEBA_ENDING.search(line)) for line in first_lines) > len(first_lines)
+    lines = _without_unknown_header(lines, separator, report)
     # A line inside a quoted cell is not a row, however simple it looks.
     if not any(line.count('"') % 2 for line in lines if '"' in line):
         lines = _take_simple_rows(lines, separator, report)
@@ -45,11 +47,11 @@ def read_headerless(lines: list[str], separator: str, report: Report) -> None:
 
     for number, cells in split_rows(lines, separator):
         sides = _ARROW.split(" ".join(cells))
-        if len(sides) == 2 and _HAN.search(sides[0] + sides[1]):
+        if len(sides) == 2 and (sides[0].endswith(" ") or _HAN.search(sides[0] + sides[1])):
             report.add_pair(number, _LIST_MARKER.sub("", sides[0]).strip(), sides[1].strip())
             continue
         words = _words(cells, has_pairs, counted)
-        if len(words) == 1:
+        if len(words) == 1 and (separator == "," or not _STRAY_CSV_ROW.fullmatch(words[0])):
             report.add_term(number, words[0])
         elif len(words) == 2 and has_pairs:
             report.add_pair(number, *words)
@@ -58,6 +60,21 @@ def read_headerless(lines: list[str], separator: str, report: Report) -> None:
             continue
         if " ".join(words) != " ".join(filter(None, cells)):
             report.notes.add(_IGNORED)
+
+
+def _without_unknown_header(lines: list[str], separator: str, report: Report) -> list[str]:
+    """药品名称,药品数量 above rows of a word and a number only looks like a pair."""
+    rows = islice(split_rows(lines, separator), _SAMPLE_ROWS)
+    table = [
+        (number, sum(bool(_HAN.search(cell)) for cell in cells))
+        for number, cells in rows
+        if sum(map(bool, cells)) > 1
+    ]
+    if len(table) > 1 and table[0][1] > 1 and all(chinese < 2 for _, chinese in table[1:]):
+        number = table[0][0]
+        report.skip(number, _AMBIGUOUS, lines[number - 1])
+        return [*lines[: number - 1], "", *lines[number:]]
+    return lines
 
 
 def _take_simple_rows(lines: list[str], separator: str, report: Report) -> list[str]:

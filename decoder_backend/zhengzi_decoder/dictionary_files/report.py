@@ -88,6 +88,8 @@ def _fault(text: str) -> str | None:
         return "holds a line break, a control character or a lost character (U+FFFD)"
     if _MARKUP.search(text):
         return "looks like JSON or HTML; put one term on a line"
+    if " -> " in text or " => " in text:
+        return "holds an arrow; under a header, a pair goes in columns named wrong and right"
     return None if _LETTER.search(text) else "a word is missing"
 
 

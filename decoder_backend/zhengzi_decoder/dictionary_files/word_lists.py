@@ -21,9 +21,10 @@ _HEADINGS = {
     r"|关键词|专有名词",
     "weight": r"weights?|[权權]重",
     "wrong": r"(wrong|error|incorrect|misspelling|typo|variant)([ _]?(word|text|term))?"
-    r"|([错錯][误誤]?|易错|变体|混淆)的?([词詞][语語]?|写法)?|错别字",
+    r"|([错錯][误誤]?|易错|变体|混淆)的?([词詞][语語]?|写法)?|错别字|原词|修改前|替换前",
     "right": r"(right|correct|correction|replacement)([ _]?(word|text|term))?"
-    r"|(正[确確]|纠正|改正|替换|标准|规范)的?([词詞][语語]?|写法|名称)?|正词|本体",
+    r"|(正[确確]|纠正|改正|替换|标准|规范)的?([词詞][语語]?|写法|名称)?"
+    r"|正词|对词|本体|修改后|替换[后为]|改为",
     "other": r"freq(uency)?|count|pinyin|pos|tag|id|notes?|comments?|category|type"
     r"|[词詞][频頻性]|频率|频次|拼音|备注|说明|释义|类别|分类|类型|序号|编号",
 }
