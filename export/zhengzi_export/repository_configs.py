@@ -16,7 +16,7 @@ from zhengzi_runtime.graphs import STAGES
 ModelConfig = Any
 """Triton's protobuf message, which has no type stubs."""
 
-_TYPES = {
+_TYPES: dict[int, str] = {
     onnx.TensorProto.INT32: "TYPE_INT32",
     onnx.TensorProto.INT64: "TYPE_INT64",
     onnx.TensorProto.FLOAT16: "TYPE_FP16",

@@ -43,7 +43,7 @@ def served(tmp_path_factory, export_folder):
 
 @pytest.fixture(scope="session")
 def eventually():
-    def wait(condition, seconds=60):
+    def wait(condition, seconds=30):
         end = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < end, "the condition never held"

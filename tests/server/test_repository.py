@@ -1,6 +1,8 @@
 """The repositories that `zhengzi export` writes. No test here needs a GPU."""
 
+import os
 import shutil
+import signal
 import subprocess
 from dataclasses import replace
 
@@ -111,13 +113,15 @@ def test_the_gpu_graphs_and_buckets_agree_with_int8_in_a_real_triton(embedded):
         shutil.rmtree(workspace.repository)
         write_repository(exported(target="gpu"), workspace.repository, plan)
         command = triton_command(settings, installation, workspace)
-        with subprocess.Popen(command, env=triton_environment(workspace)) as triton:
+        environment = triton_environment(workspace)
+        with subprocess.Popen(command, env=environment, start_new_session=True) as triton:
             try:
                 with Client(settings.url) as client:
                     client.wait_until_ready()
                     results = [client.correct(text, min_confidence=0.5) for text in texts]
             finally:
-                triton.terminate()
+                os.killpg(triton.pid, signal.SIGKILL)
+        workspace.free_shared_memory()
     assert any(result.edits for result in results)
     for result, reference in zip(results, embedded.correct(texts, min_confidence=0.5), strict=True):
         # Precisions may differ on an edit that is close to the threshold, and on no other.

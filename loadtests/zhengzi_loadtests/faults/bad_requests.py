@@ -17,7 +17,7 @@ SECRET = "机密内容"
 
 _TEXT = f"{SECRET}不应出现在日志里。".encode()
 _BAD_TEXTS = (_TEXT + b"\xff", _TEXT[:-1], _TEXT.decode().encode("gbk"), _TEXT + b"\xed\xa0\x80")
-_BAD_VALUES = (-1, 1e308, float("nan"), {}, [[]], [None], [1], ["\ud800"], ["长" * 300], {"a": {}})
+_BAD_VALUES: tuple[Any, ...] = (-1, 1e308, float("nan"), {}, [[]], [None], [1], ["\ud800"], ["长" * 300], {"a": {}})
 _BAD_OPTIONS = (b"{", b"[]", b"null", b"\xff", b"[" * 5000, b'{"unknown":1}', b"9" * 5000, _TEXT)
 _BAD_NUMBERS = (-(2**31), -1, 600, 10**6, 2**31 - 1)
 _TYPES = ("BYTES", "INT32", "INT64", "FP32", "BOOL", "", "TEXT")

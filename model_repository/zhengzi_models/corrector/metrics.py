@@ -30,13 +30,8 @@ _LATENCY_BUCKETS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0
 class Metrics:
     def __init__(self, worker: str) -> None:
         self._worker = worker
-        family = pb_utils.MetricFamily
-        kinds = {family.COUNTER: _COUNTERS, family.GAUGE: _GAUGES, family.HISTOGRAM: _HISTOGRAMS}
-        self._families = {
-            name: family(name=name, description=description, kind=kind)
-            for kind, descriptions in kinds.items()
-            for name, description in descriptions.items()
-        }
+        # Made on first use: a stub that fails to start crashes if it holds a family.
+        self._families: dict[str, Any] = {}
         self._metrics: dict[Series, Any] = {}
         self._gauges: Mapping[Series, float] = {}
 
@@ -62,8 +57,17 @@ class Metrics:
     def _metric(self, key: Series) -> Any:
         if key not in self._metrics:
             name, labels = key
+            if name not in self._families:
+                self._families[name] = _family(name)
             buckets = {"buckets": _LATENCY_BUCKETS} if name in _HISTOGRAMS else {}
             self._metrics[key] = self._families[name].Metric(
                 labels={"worker": self._worker, **dict(labels)}, **buckets
             )
         return self._metrics[key]
+
+
+def _family(name: str) -> Any:
+    family = pb_utils.MetricFamily
+    kinds = {family.COUNTER: _COUNTERS, family.GAUGE: _GAUGES, family.HISTOGRAM: _HISTOGRAMS}
+    kind = next(kind for kind, descriptions in kinds.items() if name in descriptions)
+    return family(name=name, description=kinds[kind][name], kind=kind)

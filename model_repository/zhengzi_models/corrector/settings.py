@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from typing import Any
 
 RESTARTS_VARIABLE = "ZHENGZI_RESTARTS"
 """Where the supervisor tells a new Triton how many came before it, for the metrics."""
@@ -30,10 +31,9 @@ class CorrectorSettings:
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, str]) -> "CorrectorSettings":
-        return cls(
-            **{
-                field.name: value if field.type is str else json.loads(value)
-                for field in fields(cls)
-                if (value := parameters.get(field.name))
-            }
-        )
+        values: dict[str, Any] = {
+            field.name: value if field.type is str else json.loads(value)
+            for field in fields(cls)
+            if (value := parameters.get(field.name))
+        }
+        return cls(**values)

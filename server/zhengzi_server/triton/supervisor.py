@@ -43,6 +43,7 @@ class Supervisor:
             )
             try:
                 if fault := self._await_start(triton):
+                    triton.await_exit()  # It has yet to log why.
                     failed_starts += 1
                     # A first start that fails is a mistake in the set-up, and would fail again.
                     if not restarts or failed_starts == _START_ATTEMPTS:
@@ -64,7 +65,7 @@ class Supervisor:
 
     def _await_start(self, triton: TritonProcess) -> str | None:
         for _ in _ticks(_START_SECONDS):
-            if (death := triton.death()) or self._stop_requests or triton.is_listening():
+            if (death := triton.death()) or self._stop_requests or triton.is_ready():
                 return death
         return f"it was not ready after {_START_SECONDS} s"
 
