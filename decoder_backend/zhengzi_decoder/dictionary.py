@@ -1,0 +1,106 @@
+"""A dictionary compiled for decoding. It never changes, so threads may share it."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+
+from zhengzi_decoder.alphabet import Alphabet
+from zhengzi_decoder.entries import Entries
+from zhengzi_decoder.latin import Terminology
+from zhengzi_decoder.scripts import simplified_lines
+from zhengzi_decoder.similar_spans import Likeness, SimilarSpans
+
+_FOLDABLE = re.compile("[A-Z\uff01-\uff5e]+")
+_LINES_AT_ONCE = 4096
+# Sorts after every term, so a search always lands on an item.
+_LAST = "\U0010ffff" * 2
+
+
+class Match(NamedTuple):
+    """A term placed at `start`, whether or not the text spells it."""
+
+    start: int
+    term: str
+    weight: float
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.term)
+
+
+def folded(text: str) -> str:
+    """Without ASCII case and full width, so that the term 维生素B12 matches 维生素ｂ１２."""
+    return _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]).lower(), text)
+
+
+class Dictionary:
+    """Terms match text that is Simplified and `folded`. Pairs match text as it is written."""
+
+    def __init__(self, entries: Entries, alphabet: Alphabet) -> None:
+        self._size = len(entries.terms) + len(entries.pairs)
+        self._weights: dict[str, float] = {}
+        self._written: dict[str, str] = {}
+        terms = dict.fromkeys(entries.pairs.values(), 1.0) | entries.terms
+        self._entered = [term for term in terms if term and "\n" not in term]
+        for start in range(0, len(self._entered), _LINES_AT_ONCE):
+            lines = self._entered[start : start + _LINES_AT_ONCE]
+            keys = simplified_lines(folded("\n".join(lines)).split("\n"))
+            for term, key in zip(lines, keys, strict=True):
+                if key == term:
+                    key = term  # One string in memory, not two.
+                else:
+                    self._written[key] = term
+                self._weights[key] = terms[term]
+        self._terms = [*sorted(self._weights), _LAST]
+        self._similar = SimilarSpans(self._terms[:-1], Likeness.of(alphabet))
+        self._rights = list(entries.pairs.values())
+        self._wrongs = AhoCorasick(
+            entries.pairs, MatchKind.LeftmostLongest, False, Implementation.ContiguousNFA
+        )
+
+    def __len__(self) -> int:
+        return self._size
+
+    @cached_property
+    def terminology(self) -> Terminology:
+        return Terminology(self._entered)
+
+    def written(self, term: str) -> str:
+        """A matched term as its author wrote it."""
+        return self._written.get(term, term)
+
+    def pairs(self, text: str) -> list[tuple[int, int, str]]:
+        """The start, end and replacement of each wrong text."""
+        found = self._wrongs.find_matches_as_indexes(text) if self._rights else ()
+        return [(start, end, self._rights[index]) for index, start, end in found]
+
+    def similar(self, texts: Sequence[str]) -> list[list[Match]]:
+        """For each text, the terms that sound or look like a span of it without being equal."""
+        terms, weights = self._terms, self._weights
+        return [
+            [Match(start, terms[index], weights[terms[index]]) for start, index in spans]
+            for spans in self._similar.find(texts)
+        ]
+
+    def spelt(self, text: str, choices: Mapping[int, Mapping[str, float]]) -> Iterator[Match]:
+        """Every term in `text` when an offset of `choices` may hold any of its characters."""
+        terms = self._terms
+        columns = [choices.get(offset, character) for offset, character in enumerate(text)]
+        # The sorted terms serve as a trie: a prefix's terms begin where it would be inserted.
+        prefixes: list[str] = []
+        for end, column in enumerate(columns, 1):
+            extended = []
+            for prefix in (*prefixes, ""):
+                for character in column:
+                    spelling = prefix + character
+                    term = terms[bisect_left(terms, spelling)]
+                    if term.startswith(spelling):
+                        extended.append(spelling)
+                        if term == spelling and term in self._weights:
+                            yield Match(end - len(term), term, self._weights[term])
+            prefixes = extended
