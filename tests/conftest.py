@@ -37,3 +37,29 @@ def server_url(export_folder):
 
     with local_server("--dictionaries", str(DICTIONARIES)) as server:
         yield server.url
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    """An untrained checkpoint with the shipped alphabet, on a one-layer BERT of random weights."""
+    import torch
+    from transformers import BertConfig, BertForMaskedLM
+
+    from zhengzi_decoder.alphabet import Alphabet
+    from zhengzi_decoder.calibration import Calibration
+    from zhengzi_export.checkpoint import ALPHABET, SHIPPED
+    from zhengzi_export.network.base_model import load_base_model
+    from zhengzi_export.network.network import Network
+    from zhengzi_export.network.settings import NetworkSettings
+    from zhengzi_export.network.storage import save_network
+
+    torch.manual_seed(0)
+    base, checkpoint = tmp_path_factory.mktemp("base"), tmp_path_factory.mktemp("checkpoint")
+    alphabet = Alphabet.load(SHIPPED / ALPHABET)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    config = BertConfig(vocab_size=len(alphabet.tokens), num_hidden_layers=1, **sizes)
+    BertForMaskedLM(config).save_pretrained(base)
+    (base / "vocab.txt").write_text("\n".join(alphabet.tokens), encoding="utf-8")
+    settings = NetworkSettings(base=str(base), revision=None, adapter_rank=4, fusion_width=32)
+    save_network(Network(load_base_model(settings), alphabet, settings), Calibration(), checkpoint)
+    return checkpoint

@@ -10,7 +10,7 @@ import numpy as np
 from ahocorasick_rs import AhoCorasick, MatchKind
 from numpy.typing import NDArray
 
-from zhengzi_decoder.alphabet import END, START, UNKNOWN, Alphabet
+from zhengzi_decoder.alphabet import END, START, UNKNOWN, Alphabet, is_han
 
 # A Latin word or a number is one token. Spaces are none: BERT never saw one.
 _TOKEN = re.compile(r"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ]+|\S")
@@ -59,10 +59,10 @@ class Featurizer:
         """The id that best stands for a piece outside the vocabulary; None if it is invisible."""
         if unicodedata.category(piece[0]) in _INVISIBLE:
             return None
-        if piece.isalpha() and not piece.isascii() and unicodedata.category(piece[0]) == "Lo":
-            # A compatibility ideograph would normalise to a character that may be edited.
-            return UNKNOWN
         plain = unicodedata.normalize("NFKC", piece.translate(_STAND_INS)).lower()
+        if any(map(is_han, plain)):
+            # Radicals and compatibility forms must not turn into characters that may be edited.
+            return UNKNOWN
         prefixes = (plain[:length] for length in range(len(plain), 0, -1))
         return next((self._token_ids[p] for p in prefixes if p in self._token_ids), UNKNOWN)
 

@@ -23,7 +23,7 @@ EXIT_CODES = {InvalidFileError: 65, SetupError: 69}
 
 
 def exported(checkpoint: Path | None = None, target: Target = "cpu") -> Path:
-    """The folder with the checkpoint's graphs and decoder tables. It appears whole or not at all."""
+    """The folder of graphs and decoder tables. It appears whole or not at all."""
     checkpoint = checkpoint or SHIPPED
     Manifest.load(checkpoint)
     digest = hashlib.sha256()

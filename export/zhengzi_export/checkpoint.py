@@ -1,4 +1,4 @@
-"""The checkpoint folder: what training adds to a base model. Reading the manifest needs no torch."""
+"""The checkpoint folder: what training adds to a base model. This module needs no torch."""
 
 import json
 from dataclasses import asdict, dataclass

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from zhengzi_decoder.corrector import Corrector
-
 from zhengzi.options import Options
 from zhengzi.results import DictionaryInfo, Edit
+from zhengzi_decoder.corrector import Corrector
 from zhengzi_decoder.dictionary_store import DictionaryStore
 from zhengzi_decoder.latin import LatinCorrector
 from zhengzi_decoder.scoring import Scorer

@@ -1,12 +1,13 @@
 """The training objective."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from zhengzi.errors import InvalidInputError
 from zhengzi_decoder.alphabet import FIRST_HAN, MASK
 from zhengzi_export.network.fusion import Evidence
 from zhengzi_export.network.layers import BLOCKED
@@ -29,6 +30,11 @@ class LossSettings:
     pronunciation: float = 0.02
     pronunciation_weighting: Weighting = "constant"
     coarse_pronunciation: bool = False
+
+    def __post_init__(self) -> None:
+        if self.pronunciation_weighting not in get_args(Weighting):
+            choices = ", ".join(get_args(Weighting))
+            raise InvalidInputError(f"loss.pronunciation_weighting must be one of {choices}")
 
 
 class Losses(NamedTuple):
@@ -126,7 +132,7 @@ class Objective(nn.Module):
         preference = torch.rand(len(self.images), device=in_play.device).index_fill(0, in_play, 2)
         chosen = preference.topk(_GLYPHS_A_STEP).indices
         embedded = encoder.embed_images(self.images[chosen])
-        loss = functional.cross_entropy(self.glyph_classifier(embedded).float(), chosen)
+        loss = functional.cross_entropy(self.glyph_classifier(embedded), chosen)
         return encoder.table.index_copy(0, chosen, embedded), loss / 8
 
 

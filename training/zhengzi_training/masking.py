@@ -14,6 +14,7 @@ from zhengzi_training.confusion import Choices, ConfusionSets
 # Context seldom shows which of these is meant, so swapping them would teach guessing.
 _INTERCHANGEABLE = ({*"他她它牠祂"}, {*"你您妳"})
 _ATTEMPTS = 8
+_WHOLE_SENTENCE = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +30,7 @@ class MaskingSettings:
     near_sound: float = 0.12
     homophone_run: float = 0.03
     observed: float = 0.09
-    characters_per_extra_error: float = 45
+    characters_per_extra_error: float = 30.0
     most_changed: float = 0.15
     consistent: bool = True
     """False draws a type for each error and changes single characters only, as earlier work did."""
@@ -89,7 +90,8 @@ class ErrorMaker:
         """
         settings = self._settings
         right = "".join(words)
-        if rng.random() < settings.unchanged:
+        # Were fragments as often wrong as sentences, the network would learn to distrust them.
+        if rng.random() >= (1 - settings.unchanged) * min(1, len(right) / _WHOLE_SENTENCE):
             return right
         wanted = 1 + sum(rng.random() < 1 / settings.characters_per_extra_error for _ in right)
         allowance = max(1, int(settings.most_changed * len(right)))

@@ -47,7 +47,7 @@ class PronunciationLoss(nn.Module):
         meant = batch.target_syllables[counted]
         losses = torch.stack(
             [
-                functional.cross_entropy(head(features).float(), labels[meant], reduction="none")
+                functional.cross_entropy(head(features), labels[meant], reduction="none")
                 for head, labels in zip(self.heads, self.labels, strict=True)
             ]
         ).mean(0)

@@ -11,6 +11,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, distributed
 
+from zhengzi.errors import InvalidInputError
 from zhengzi_export.network.layers import AdaptedLinear
 from zhengzi_training.batches import Batch, Batcher
 from zhengzi_training.examples import Examples
@@ -21,7 +22,7 @@ _STEPS_A_BLOCK = 25
 
 @dataclass(frozen=True, kw_only=True)
 class TrainerSettings:
-    steps: int
+    steps: int = 1000
     batch_sentences: int = 20
     """For each process."""
     learning_rate: float = 8e-4
@@ -30,6 +31,11 @@ class TrainerSettings:
     """The learning rate falls to zero over this last part of the run."""
     mask_rate: float = 0.04
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("steps", "batch_sentences", "warm_up_steps", "decay_share"):
+            if getattr(self, name) <= 0:
+                raise InvalidInputError(f"trainer.{name} must be above 0")
 
     def rate_at(self, step: int) -> float:
         warmth = (step + 1) / min(self.warm_up_steps, 1 + self.steps // 10)
@@ -53,13 +59,12 @@ class Trainer:
             torch.cuda.set_device(self.device)
         if self.processes > 1:
             distributed.init_process_group()
-        self.objective = objective.to(self.device)
+        self.objective = objective.to(self.device).train()
         self.done = 0
         self._examples = examples
         self._settings = settings
         self._batcher = Batcher(objective.network.alphabet)
-        self._bfloat16 = _has_fast_bfloat16(self.device)
-        if self._bfloat16:
+        if _has_fast_bfloat16(self.device):
             for module in objective.modules():
                 if isinstance(module, AdaptedLinear):
                     module.weight.data = module.weight.data.bfloat16()
@@ -72,9 +77,6 @@ class Trainer:
         ):
             parameter.grad = part.view_as(parameter)
         self._optimizer = torch.optim.AdamW(self._trained.values(), betas=(0.9, 0.98), fused=True)
-
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
 
     def run(self) -> Iterator[Step]:
         batches: list[Batch] = []
@@ -94,8 +96,7 @@ class Trainer:
     def _step(self, batch: Batch) -> Step:
         torch.manual_seed(hash((self._settings.seed, self.done, self.rank)))
         self._gradients.zero_()
-        with self.autocast():
-            losses = self.objective(batch)
+        losses = self.objective(batch)
         losses.total.backward()
         if self.processes > 1:
             distributed.all_reduce(self._gradients)

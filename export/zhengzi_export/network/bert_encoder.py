@@ -111,7 +111,7 @@ class BertEncoder(nn.Module):
         return reading.hidden, reading.doubt, suspects.int(), probes[:, :count], probes[:, count:]
 
     def read(self, characters: Tensor) -> Reading:
-        packing = Packing(characters != PADDING)
+        packing = Packing(characters != PADDING, rounded=self.training)
         bias = attention_bias(packing.present.unsqueeze(1))
         embedded = self.embedding(packing.pack(characters))
         rows = self._place(embedded, packing.pack(_positions_of(characters)))
@@ -122,7 +122,7 @@ class BertEncoder(nn.Module):
         hidden = self._prepare_output(rows)
         # The product holds the terms of the input character's own logit.
         evidence = torch.cat([rows, 4 * hidden * embedded.detach()], 1)
-        doubt = packing.unpack(self.detector(evidence).to(rows.dtype) - 3).squeeze(2)
+        doubt = packing.unpack(self.detector(evidence) - 3).squeeze(2)
         editable = (characters >= FIRST_HAN) & (characters < self.classes)
         return Reading(packing.unpack(hidden), doubt.masked_fill(~editable, BLOCKED), memories)
 
@@ -139,7 +139,7 @@ class BertEncoder(nn.Module):
         BERT mostly copies the character it sees. A probe sees all tokens but that one, through
         their cached keys and values, so it costs one token rather than one sentence.
         """
-        packing = probe_packing(positions)
+        packing = probe_packing(positions, rounded=self.training)
         elsewhere = _positions_of(characters).unsqueeze(1) != positions.unsqueeze(2)
         bias = attention_bias((characters != PADDING).unsqueeze(1) & elsewhere)
         places = packing.pack(positions)
@@ -157,10 +157,10 @@ class BertEncoder(nn.Module):
         return hidden
 
 
-def probe_packing(positions: Tensor) -> Packing:
+def probe_packing(positions: Tensor, *, rounded: bool = False) -> Packing:
     """The slots of `positions` that are in use, and the very first, so that there is a row."""
     first = torch.ones_like(positions).flatten().cumsum(0).view_as(positions) == 1
-    return Packing((positions > 0) | first)
+    return Packing((positions > 0) | first, rounded=rounded)
 
 
 def _positions_of(characters: Tensor) -> Tensor:

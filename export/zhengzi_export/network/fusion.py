@@ -71,14 +71,14 @@ class Fusion(nn.Module):
         packing = Packing(characters != PADDING)
         bias = attention_bias(packing.present.unsqueeze(1))
         merged = self.merge(packing.pack(torch.cat([hidden, glyphs, pinyin], 2)))
-        rows = self.merge_norm(merged.to(hidden.dtype))
+        rows = self.merge_norm(merged)
         for layer in self.layers:
             rows, _ = layer(rows, packing, bias)
         return packing.unpack(rows)
 
     def classify(self, hidden: Tensor) -> Tensor:
         """Log-probabilities from BERT's own output layer. hidden: (rows, width)"""
-        logits: Tensor = self.classifier(hidden).to(hidden.dtype)
+        logits: Tensor = self.classifier(hidden)
         return logits.log_softmax(1)
 
     def score(self, evidence: Evidence, glyph_table: Tensor, pinyin_table: Tensor) -> Scores:

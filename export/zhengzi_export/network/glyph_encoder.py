@@ -36,7 +36,7 @@ class GlyphEncoder(nn.Module):
 
     def embed_images(self, images: Tensor) -> Tensor:
         """images: (characters, 2, IMAGE_SIZE, IMAGE_SIZE), ink from 0 to 1"""
-        embedded = self.cnn(4 * images - 1).float()
+        embedded = self.cnn(4 * images - 1)
         return functional.layer_norm(embedded, embedded.shape[1:])
 
     def forward(self, characters: Tensor) -> Tensor:

@@ -29,11 +29,10 @@ class AdaptedLinear(nn.Linear):
         self.up = zeroed(nn.Linear(rank, outputs))
 
     def forward(self, rows: Tensor) -> Tensor:
-        """rows: (tokens, inputs)"""
-        rows = rows.to(self.weight.dtype)
-        change = self.down(rows)
-        pretrained = functional.linear(rows, self.weight, self.bias + self.up.bias)
-        return pretrained.addmm_(change, self.up.weight.T.to(change.dtype))
+        """rows: (tokens, inputs). It computes in the type of the frozen weight."""
+        parts = (rows, self.down.weight, self.up.weight, self.bias + self.up.bias)
+        rows, down, up, bias = (part.to(self.weight.dtype) for part in parts)
+        return functional.linear(rows, self.weight, bias).addmm_(rows @ down.T, up.T)
 
     def merged(self) -> nn.Linear:
         layer = nn.Linear(self.in_features, self.out_features, device="meta")
@@ -49,11 +48,16 @@ class Packing:
     sentence starts at slot 0, so that its sums round the same way in any batch.
     """
 
-    def __init__(self, present: Tensor) -> None:
-        """present: (sentences, slots), true somewhere"""
+    def __init__(self, present: Tensor, *, rounded: bool = False) -> None:
+        """present: (sentences, slots), true somewhere
+
+        `rounded` adds spare rows, because bfloat16 kernels are compiled anew for each row count.
+        """
         self.present = present
         flat = present.flatten()
         self._rows = flat.nonzero()[:, 0]
+        if rounded:
+            self._rows = functional.pad(self._rows, (0, -len(self._rows) % 16))
         self._slots = (flat.long().cumsum(0) - 1).clamp(min=0).view_as(present)
 
     def pack(self, grid: Tensor) -> Tensor:
@@ -61,7 +65,7 @@ class Packing:
 
     def unpack(self, rows: Tensor) -> Tensor:
         """rows: (rows, width). Empty slots get a copy of some row."""
-        return functional.embedding(self._slots, rows)
+        return rows.index_select(0, self._slots.flatten()).view(*self._slots.shape, -1)
 
 
 class Memory(NamedTuple):
@@ -95,14 +99,14 @@ class TransformerLayer(nn.Module):
     def forward(self, rows: Tensor, packing: Packing, bias: Tensor) -> tuple[Tensor, Memory]:
         """rows: (tokens, width); bias: from `attention_bias`"""
         queries, keys, values = self._project(rows, packing)
-        memory = Memory(keys.transpose(2, 3).contiguous(), values.contiguous())
+        memory = Memory(keys.transpose(2, 3), values)
         weights = (queries @ memory.keys * self.head_width**-0.5 + bias).softmax(-1)
-        return self._finish(rows, weights @ memory.values, packing), memory
+        return self._finish(rows, weights @ values, packing), memory
 
     def probe(self, rows: Tensor, packing: Packing, bias: Tensor, memory: Memory) -> Tensor:
         """Each of `rows`, (probes, width), attends to itself and to its sentence's `memory`."""
         queries, keys, values = self._project(rows, packing)
-        own = (queries * keys).sum(-1, keepdim=True, dtype=rows.dtype)
+        own = (queries * keys).sum(-1, keepdim=True)
         others = queries @ memory.keys + bias
         weights = (torch.cat([own, others], -1) * self.head_width**-0.5).softmax(-1)
         attended = weights[..., :1] * values + weights[..., 1:] @ memory.values
@@ -111,8 +115,8 @@ class TransformerLayer(nn.Module):
     def _project(self, rows: Tensor, packing: Packing) -> list[Tensor]:
         """Queries, keys and values, each (sentences, heads, slots, head width)."""
         grid = packing.unpack(self.query_key_value(rows))
-        by_head = grid.reshape(*grid.shape[:2], 3 * self.heads, self.head_width).transpose(1, 2)
-        return list(torch.split(by_head, self.heads, 1))
+        parts = grid.reshape(*grid.shape[:2], 3, self.heads, self.head_width).permute(2, 0, 3, 1, 4)
+        return list(parts.to(rows.dtype, memory_format=torch.contiguous_format).unbind())
 
     def _finish(self, rows: Tensor, attended: Tensor, packing: Packing) -> Tensor:
         context = packing.pack(attended.transpose(1, 2)).flatten(1)

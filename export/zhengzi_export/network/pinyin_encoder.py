@@ -32,7 +32,7 @@ class PinyinEncoder(nn.Module):
 
     def table(self) -> Tensor:
         """(syllables, width)"""
-        pooled = self.cnn(self.embedding(self.parts).transpose(1, 2)).amax(2).float()
+        pooled = self.cnn(self.embedding(self.parts).transpose(1, 2)).amax(2)
         return functional.layer_norm(pooled, pooled.shape[1:])
 
     def forward(self, syllables: Tensor) -> Tensor:

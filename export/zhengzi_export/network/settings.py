@@ -15,6 +15,6 @@ class NetworkSettings:
     fusion_layers: int = 2
     suspects: int = 8
     """The most positions of a sentence that one pass re-scores."""
-    min_doubt: float = 0.005
+    min_doubt: float = 0.015
     """A position whose detected probability of error is lower keeps its character."""
     top_k: int = 8
