@@ -104,6 +104,5 @@ def _default_format(arguments: argparse.Namespace, on_terminal: bool) -> str | N
 
 
 def _write_lines(lines: Iterable[str]) -> None:
-    """In UTF-8 whatever the locale, which may have no Chinese."""
-    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
-    sys.stdout.buffer.flush()
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+    sys.stdout.flush()

@@ -1,0 +1,1 @@
+"""Latency and throughput by every route, beside pycorrector and bare BERT."""
