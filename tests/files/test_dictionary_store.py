@@ -118,7 +118,7 @@ def test_a_configmap_swap_takes_effect_though_size_and_time_are_the_same(tmp_pat
         publish("..2", "诉讼")
         shutil.rmtree(tmp_path / "..1")
         wait_until(lambda: store.get("law") is not law)
-        assert list(store.get("law").terms) == ["诉讼"]
+        assert [match.term for match in store.get("law").spelt("法院诉讼", {})] == ["诉讼"]
         assert store.get("med") is med
 
 
