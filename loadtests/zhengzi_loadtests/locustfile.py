@@ -52,6 +52,7 @@ class Generator:
             with _client(environment) as client:
                 pool = workload.sentences(POOL_SENTENCES)
                 answers = asdict(Answers.collect(client, pool, options.dictionary or None))
+        runner.stats.reset_all()  # Collecting the answers is not part of the test.
         arrivals = schedule(options.scenario, options.rate, options.seconds)
         workers = list(runner.clients) if isinstance(runner, MasterRunner) else [None]
         self._reports, self._workers = [], len(workers)

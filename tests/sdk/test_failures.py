@@ -1,8 +1,11 @@
 """Retries, balancing and partial failure, through gates in front of the real server."""
 
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
+import trustme
 
 from zhengzi import (
     AuthenticationError,
@@ -138,3 +141,24 @@ def test_half_a_document_is_never_passed_off_as_finished(connect, new_gate, smal
 def test_bad_settings_fail_before_any_call(arguments, error, cause):
     with pytest.raises(error, match=cause):
         Client(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("host", "trusted", "cause"),
+    [("127.0.0.1", False, "not trusted"), ("other.test", True, "another host")],
+)
+def test_a_wrong_server_certificate_is_an_authentication_error(
+    connect, tmp_path, host, trusted, cause
+):
+    authority = trustme.CA()
+    (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+    issued = authority.issue_cert(host)
+    identity = issued.private_key_pem.bytes(), issued.cert_chain_pems[0].bytes()
+    server = grpc.server(ThreadPoolExecutor(1))
+    port = server.add_secure_port("127.0.0.1:0", grpc.ssl_server_credentials([identity]))
+    server.start()
+    try:
+        with pytest.raises(AuthenticationError, match=cause):
+            connect(f"127.0.0.1:{port}", tls=Tls(ca=tmp_path / "ca.pem"), retries=0).correct(WRONG)
+    finally:
+        server.stop(None)

@@ -16,7 +16,7 @@ from zhengzi_loadtests.tables import duration, markdown
 from zhengzi_runtime.cores import available_cores
 
 _SINGLES = 60
-_BULK = 256
+_BULK = 192
 # Turns spread any drift of the machine over all contenders.
 _TURNS = 3
 # Torch's and ONNX Runtime's threads spin for a moment after a call.

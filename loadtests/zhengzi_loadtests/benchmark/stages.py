@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import ParamSpec, TypeVar
 
-from zhengzi_decoder.corrector import Corrector
-
 from zhengzi import Edit, wire
 from zhengzi.job import Job
 from zhengzi.remote import infer_request
+from zhengzi_decoder.corrector import Corrector
 from zhengzi_decoder.dictionary_store import DictionaryStore
 from zhengzi_decoder.encoding import Encode, Tensors
 from zhengzi_decoder.scoring import Scorer
@@ -19,7 +18,7 @@ from zhengzi_loadtests.benchmark.bench import DICTIONARY, Bench
 from zhengzi_loadtests.tables import markdown
 from zhengzi_runtime.graphs import STAGES, Graph
 
-_SENTENCES = 150
+_SENTENCES = 100
 _WARM_UP = ["先預熱一下，再开使计时。"]
 _SDK, _WIRE, _FEATURES, _LATTICES, _DECODING = _PYTHON = (
     "SDK: splitting and joining",
