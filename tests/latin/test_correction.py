@@ -51,6 +51,7 @@ def test_misspellings_are_fixed_with_or_without_terms(correct, unsupervised, tex
         "https://example.org/vancomicin www.vancomicin.com vancomicin@example.org",
         r"/data/vancomicin C:\vancomicin vancomicin.csv vancomicin_mic `vancomicin`",
         "Sjögren, Ménière, Guillain-Barré, Me\u0301nie\u0300re, β-lactamase, doesn't",
+        "lymphs, neut, baso, afib, Tienam, Tazocin, Sulperazon, contezolid",
         "Zhang Xiaoming, Wang Jianguo, Li Shufen, Ouyang Zhiqiang, Huaxi Hospital",
         "ACGTTGCAAGCT " + "acgt" * 20,
     ],

@@ -109,7 +109,8 @@ def test_a_cut_fasttext_file_is_refused(length, tmp_path):
         read_fasttext(path, 10)
 
 
-def test_snomed_gives_the_newest_active_descriptions(tmp_path):
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_snomed_gives_the_newest_active_descriptions(case, tmp_path):
     header = (
         "id effectiveTime active moduleId conceptId languageCode typeId term caseSignificanceId"
     )
@@ -120,7 +121,7 @@ def test_snomed_gives_the_newest_active_descriptions(tmp_path):
     ]
     lines = [f"{id_}\t{day}\t{active}\t9\t9\ten\t9\t{term}\t9" for id_, day, active, term in rows]
     path = tmp_path / "sct2_Description_Full-en.txt"
-    path.write_bytes("\r\n".join([header.replace(" ", "\t"), *lines, ""]).encode("utf-8-sig"))
+    path.write_bytes("\r\n".join([case(header).replace(" ", "\t"), *lines, ""]).encode("utf-8-sig"))
     terminology = read_terminology([path])
     assert set(terminology.words) == {"proteus", "mirabilis", "organism"}
     assert terminology.pairs == {("proteus", "mirabilis"), ("p", "mirabilis")}

@@ -67,6 +67,13 @@ def _may_replace(typed: Candidate, rival: Candidate) -> bool:
     word, spelling = typed.spelling, rival.spelling
     if says_more_than(word, spelling) or is_shortening(word, spelling):
         return False
+    # The first letter is seldom wrong: "lymphs" is not "nymphs" unless its neighbours say so.
+    if (
+        word[0] != spelling[0]
+        and not (rival.completes_term or rival.pair_count)
+        and (typed.general_frequency or OSA.distance(word, spelling) > 1)
+    ):
+        return False
     # Drugs of one class are a few letters apart, and no word list has them all.
     may_be_another_drug = is_drug_name(word) and OSA.distance(word, spelling) > 1
     # So are words such as "motile" and "mobile", which both the corpus and general English have.

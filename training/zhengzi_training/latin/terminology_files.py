@@ -9,7 +9,7 @@ from zhengzi_decoder.latin import Terminology
 from zhengzi_decoder.tables import split_rows
 from zhengzi_decoder.text_files import read_text, split_lines
 
-_SNOMED_COLUMNS = ("id", "effectiveTime", "active", "term")
+_SNOMED_COLUMNS = ("id", "effectivetime", "active", "term")
 
 
 def read_terminology(paths: Iterable[Path]) -> Terminology:
@@ -17,7 +17,9 @@ def read_terminology(paths: Iterable[Path]) -> Terminology:
 
 
 def _terms(path: Path) -> list[str]:
-    if path.suffix.lower() != ".scel" and "effectiveTime" in (text := read_text(path))[:1000]:
+    if path.suffix.lower() != ".scel" and "effectivetime" in _plain(
+        (text := read_text(path))[:1000]
+    ):
         terms = list(_active_descriptions(path, text))
     else:
         entries = read_dictionary(path).entries
@@ -27,10 +29,15 @@ def _terms(path: Path) -> list[str]:
     return terms
 
 
+def _plain(heading: str) -> str:
+    return heading.lower().replace(" ", "").replace("_", "")
+
+
 def _active_descriptions(path: Path, text: str) -> Iterator[str]:
     """Of an RF2 file. A Full release lists every version of a description; the newest counts."""
     rows = split_rows(split_lines(text), "\t", quoted=False)
-    header = next((cells for _, cells in rows if set(_SNOMED_COLUMNS) <= set(cells)), None)
+    headers = (list(map(_plain, cells)) for _, cells in rows)
+    header = next((names for names in headers if set(_SNOMED_COLUMNS) <= set(names)), None)
     if header is None:
         raise InvalidFileError(
             f"{path}: a SNOMED CT terminology is the sct2_Description file as released, with the "
