@@ -46,3 +46,8 @@ def to_response(answer: Tensors | Exception) -> Any:
     refusal = wire.encode_error(answer)
     code = getattr(pb_utils.TritonError, refusal.triton_code)
     return pb_utils.InferenceResponse(error=pb_utils.TritonError(refusal.message, code))
+
+
+def send(sender: Any, answer: Tensors | Exception) -> None:
+    """Reply to a request for which `execute` returns nothing; any thread may, at any time."""
+    sender.send(to_response(answer), flags=pb_utils.TRITONSERVER_RESPONSE_COMPLETE_FINAL)

@@ -85,6 +85,20 @@ def test_short_requests_cannot_starve_a_long_one(rig):
     assert rig.next_call() == [1]
 
 
+def test_work_that_needs_no_encoder_gives_way_too(rig):
+    def steps():
+        while not short.done():
+            yield {}
+        return "done"
+
+    long, short = Future(), Future()
+    job = Job(size="long", steps=steps(), is_abandoned=lambda: False, finish=long.set_result)
+    rig.scheduler.submit(job)
+    rig.permits.release()
+    short.set_result(rig.submit(1).result(WAIT))
+    assert (long.result(WAIT), rig.calls.get_nowait(), rig.calls.empty()) == ("done", [1], True)
+
+
 def test_waiting_requests_share_calls_up_to_the_budget_and_get_their_own_answers(rig):
     rig.occupy()
     answers = [rig.submit(name, length=30) for name in range(1, 6)]
@@ -137,3 +151,14 @@ def test_the_heartbeat_stands_still_only_while_a_call_is_stuck(rig):
     stuck = rig.scheduler.heartbeat
     time.sleep(0.01)
     assert rig.scheduler.heartbeat == stuck
+
+
+def test_the_heartbeat_stands_still_from_a_failed_call_until_a_good_one(rig):
+    rig.permits.release(3)
+    rig.submit(POISON).result(WAIT)
+    time.sleep(0.05)
+    failing = rig.scheduler.heartbeat
+    rig.submit(POISON).result(WAIT)
+    assert rig.scheduler.heartbeat == failing
+    rig.submit(1).result(WAIT)
+    assert rig.scheduler.heartbeat > failing

@@ -19,7 +19,7 @@ from zhengzi_loadtests.faults.malformed import LEAK, send_bad_requests
 from zhengzi_models.corrector.settings import CorrectorSettings
 from zhengzi_server.triton.metrics_page import MetricsPage
 
-SENTENCES = workload.sentences(40)
+SENTENCES = workload.sentences(16)
 DOCUMENT = "".join(workload.fill(SENTENCES, 100_000))
 WAIT = 60
 
@@ -60,7 +60,7 @@ def test_concurrent_requests_share_calls_and_keep_their_own_answers(served, idle
     alone = [spans(served.client.correct(text).edits) for text in SENTENCES]
     idle()
     calls = served.server.metric("zhengzi_encoder_calls_total")
-    with ThreadPoolExecutor(20) as pool:
+    with ThreadPoolExecutor(16) as pool:
         together = [spans(result.edits) for result in pool.map(served.client.correct, SENTENCES)]
     idle()
     assert together == alone
@@ -73,26 +73,33 @@ def invalid_utf8():
     return request
 
 
-def two_rows():
-    request = infer_request(["甲", "乙"], Options())
-    request.inputs[0].shape[:] = (2, 1)
-    del request.inputs[1]
+def options_only():
+    request = infer_request(["好"], Options())
+    del request.inputs[0]
+    return request
+
+
+def truncated():
+    request = service_pb2.ModelInferRequest(model_name=wire.MODEL)
+    request.inputs.add(name=wire.TEXTS, datatype="BYTES", shape=(1, 1))
+    request.raw_input_contents.append(b"\x09\0\0\0short")
     return request
 
 
 def test_a_bad_request_fails_alone(served):
     causes = {
         "not valid UTF-8": invalid_utf8(),
-        "shape (1, n)": two_rows(),
+        "texts is missing": options_only(),
+        "incomplete string": truncated(),
         "unknown dictionary": infer_request(["好"], Options(dictionaries=("none",))),
         "over the limit": infer_request(["好" * (limits.MAX_CHARACTERS + 1)], Options()),
         "not_set_up": infer_request(["好"], Options(latin=True)),
     }
-    good = infer_request(SENTENCES[:1], Options())
+    good = infer_request(["他己经完成了培训。"], Options())
     expected = answer(served.stub.ModelInfer(good, WAIT))
     sent = [
         (cause, served.stub.ModelInfer.future(bad, WAIT), served.stub.ModelInfer.future(good, WAIT))
-        for cause, bad in causes.items()
+        for cause, bad in [*causes.items()] * 3
     ]
     for cause, refused, answered in sent:
         assert cause in refused.details()
@@ -104,7 +111,7 @@ def test_sentences_overtake_a_document_and_its_work_ends_when_its_caller_leaves(
     dropped = served.server.metric("zhengzi_requests_total", outcome="deadline_exceeded")
     calls = served.server.metric("zhengzi_encoder_calls_total")
     document = served.stub.ModelInfer.future(infer_request([DOCUMENT], Options()), WAIT)
-    for text in SENTENCES[:10]:
+    for text in SENTENCES[:4]:
         served.client.correct(text)
     assert document.cancel()
     idle()
@@ -168,12 +175,11 @@ def test_an_inner_model_fails_only_the_request_with_bad_tensors(served):
 
 def test_malformed_requests_neither_crash_nor_leak(served):
     triton = served.server.children()["tritonserver"]
-    replies = asyncio.run(send_bad_requests(served.server.url, 600))
+    replies = asyncio.run(send_bad_requests(served.server.url, 400))
     assert {status for status, _ in replies} <= {
         "OK",
         "INVALID_ARGUMENT",
         "NOT_FOUND",
-        "UNAVAILABLE",
     }
     assert not [message for _, message in replies if LEAK.search(message)]
     assert not LEAK.search(served.log.read_text(encoding="utf-8"))

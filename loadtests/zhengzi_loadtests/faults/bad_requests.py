@@ -17,7 +17,18 @@ SECRET = "机密内容"
 
 _TEXT = f"{SECRET}不应出现在日志里。".encode()
 _BAD_TEXTS = (_TEXT + b"\xff", _TEXT[:-1], _TEXT.decode().encode("gbk"), _TEXT + b"\xed\xa0\x80")
-_BAD_VALUES: tuple[Any, ...] = (-1, 1e308, float("nan"), {}, [[]], [None], [1], ["\ud800"], ["长" * 300], {"a": {}})
+_BAD_VALUES: tuple[Any, ...] = (
+    -1,
+    1e308,
+    float("nan"),
+    {},
+    [[]],
+    [None],
+    [1],
+    ["\ud800"],
+    ["长" * 300],
+    {"a": {}},
+)
 _BAD_OPTIONS = (b"{", b"[]", b"null", b"\xff", b"[" * 5000, b'{"unknown":1}', b"9" * 5000, _TEXT)
 _BAD_NUMBERS = (-(2**31), -1, 600, 10**6, 2**31 - 1)
 _TYPES = ("BYTES", "INT32", "INT64", "FP32", "BOOL", "", "TEXT")
@@ -90,12 +101,15 @@ def _bad_tensors(chance: random.Random, model: Any) -> Any:
     """Each tensor has the declared type and rank, so it gets past Triton to the graph."""
     request = service_pb2.ModelInferRequest(model_name=model.name)
     rows = chance.randint(1, 2)
+    # Half have shapes that agree and few bad values, or they would all fail at the first node.
+    mild = chance.random() < 0.5
     for tensor in model.inputs:
-        free = (0, 1, 2, 2, 2, 7, 1100 if len(tensor.shape) == 2 else 3)
+        free = (3,) if mild else (0, 1, 2, 2, 2, 7, 1100 if len(tensor.shape) == 2 else 3)
         shape = [rows, *(size if size > 0 else chance.choice(free) for size in tensor.shape[1:])]
         array = np.ones(shape, triton_to_np_dtype(tensor.datatype))
         bad = _BAD_NUMBERS if array.dtype.kind == "i" else (np.nan, np.inf)
-        array.flat[:: chance.randint(1, 3)] = chance.choice(bad)
+        if not mild or chance.random() < 2 / len(model.inputs):
+            array.flat[:: chance.randint(1, 3)] = chance.choice(bad)
         request.inputs.add(name=tensor.name, datatype=tensor.datatype, shape=shape)
         request.raw_input_contents.append(array.tobytes())
     return request

@@ -17,7 +17,7 @@ from zhengzi_runtime.graphs import STAGES
 from zhengzi_server.local import local_server
 
 LEAK = re.compile(rf"{SECRET}|Traceback|\.py\b|\.cc:\d+ \w+::|/(tmp|home|root|usr|opt)/")
-_SENDERS = 8
+_SENDERS = 16
 _HANG_SECONDS = 10
 
 
@@ -29,15 +29,16 @@ async def run(settings: FaultSettings) -> list[Finding]:
         log.seek(0)
         lines = log.readlines()
     total = replies.total()
-    hangs = sum(count for (status, _), count in replies.items() if status == "DEADLINE_EXCEEDED")
+    statuses = Counter(status for status, _ in replies.elements())
+    refused = statuses["INVALID_ARGUMENT"] + statuses["NOT_FOUND"]
     leaks = sum(count for (_, message), count in replies.items() if LEAK.search(message))
     leaks += sum(bool(LEAK.search(line)) for line in lines)
     return [
-        Finding("refused", f"{total - replies['OK', '']:,} of {total:,}"),
+        Finding("refused as invalid", f"{refused:,} of {total:,}"),
         none_allowed("crashes", sum("restarting" in line for line in lines), total),
-        none_allowed("hangs", hangs, total),
+        none_allowed("hangs or other errors", total - refused - statuses["OK"], total),
         none_allowed("errors or log lines with text, a path or a traceback", leaks, total),
-        none_allowed("good calls that failed meanwhile", traffic.failures, len(traffic.outcomes)),
+        traffic.no_failures("good calls that failed meanwhile"),
     ]
 
 

@@ -1,6 +1,6 @@
 """A server is offered five times as many sentences as it can correct."""
 
-from zhengzi_loadtests.faults.findings import FaultSettings, Finding, none_allowed
+from zhengzi_loadtests.faults.findings import FaultSettings, Finding
 from zhengzi_loadtests.faults.traffic import Traffic
 from zhengzi_loadtests.outcomes import REFUSED, percentile
 from zhengzi_loadtests.scenarios import Arrival
@@ -10,6 +10,8 @@ from zhengzi_server.local import local_server
 _FACTOR = 5
 _CALLERS_AT_PEAK = 32
 _LEAST_SHARE = 0.8
+_TICK = 0.02
+"""Seconds between bursts. Waking for every call would take more of the server's cores."""
 
 
 async def run(settings: FaultSettings) -> list[Finding]:
@@ -19,7 +21,9 @@ async def run(settings: FaultSettings) -> list[Finding]:
         peak = await traffic.saturate(_CALLERS_AT_PEAK, seconds / 4)
         rate = _FACTOR * peak
         calls = round(rate * seconds)
-        await traffic.offer(Arrival(call / rate, "sentence", call) for call in range(calls))
+        await traffic.offer(
+            Arrival(round(n / rate / _TICK) * _TICK, "sentence", n) for n in range(calls)
+        )
         useful = traffic.count(None) / traffic.now
 
     def p99(measure: str, failure: str | None, bound: float) -> Finding:
@@ -40,5 +44,5 @@ async def run(settings: FaultSettings) -> list[Finding]:
         ),
         p99("p99 of accepted calls", None, 3),
         p99("p99 of refusals", REFUSED, 0.1),
-        none_allowed("other failures", traffic.failures - traffic.count(REFUSED), calls),
+        traffic.no_failures("other failures", but=REFUSED),
     ]

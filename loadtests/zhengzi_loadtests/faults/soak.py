@@ -42,7 +42,7 @@ async def run(settings: FaultSettings) -> list[Finding]:
     growth = max(later, default=warm) / warm - 1
     return [
         Finding("offered", f"{settings.soak_rate:g}/s for {settings.soak_seconds:g} s"),
-        none_allowed("failed calls", traffic.failures, len(arrivals)),
+        traffic.no_failures("failed calls"),
         none_allowed("dictionary updates missed", update - 1 - len(versions), update - 1),
         Finding("restarts", f"{restarts:.0f}", "0", not restarts),
         Finding("memory after warm-up", f"{warm / 1e6:,.0f} MB"),

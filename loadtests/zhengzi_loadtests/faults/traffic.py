@@ -2,11 +2,13 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
 from zhengzi import AsyncClient, Client, OverloadedError, ZhengziError
 from zhengzi_loadtests import workload
+from zhengzi_loadtests.faults.findings import Finding, none_allowed
 from zhengzi_loadtests.outcomes import REFUSED, WRONG, Outcome
 from zhengzi_loadtests.scenarios import POOL_SENTENCES, Answers, Arrival, schedule
 
@@ -29,9 +31,11 @@ class Traffic:
     def count(self, failure: str | None) -> int:
         return sum(outcome.failure == failure for outcome in self.outcomes)
 
-    @property
-    def failures(self) -> int:
-        return len(self.outcomes) - self.count(None)
+    def no_failures(self, measure: str, *, but: str | None = None) -> Finding:
+        kinds = Counter(each.failure for each in self.outcomes if each.failure not in (None, but))
+        finding = none_allowed(measure, kinds.total(), len(self.outcomes))
+        causes = "".join(f"; {count:,} × {kind}" for kind, count in kinds.items())
+        return finding._replace(value=finding.value + causes)
 
     async def offer(self, arrivals: Iterable[Arrival]) -> None:
         """Start each call at its time, whether or not earlier ones have been answered."""

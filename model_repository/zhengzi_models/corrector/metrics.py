@@ -41,18 +41,21 @@ class Metrics:
         for key, value in tallied:
             metric = self._metric(key)
             (metric.observe if key[0] in _HISTOGRAMS else metric.increment)(value)
+        # A series, such as a dictionary's old version, leaves the page only with its family.
+        for name in {name for name, _ in self._gauges.keys() - gauges.keys()}:
+            self._drop(name)
         for key, value in gauges.items():
-            if self._gauges.get(key) != value:
+            if key not in self._metrics or self._gauges.get(key) != value:
                 self._metric(key).set(value)
-        # Dropping the object takes a dictionary's old version off the page.
-        for key in self._gauges.keys() - gauges.keys():
-            del self._metrics[key]
         self._gauges = gauges
 
     def close(self) -> None:
-        """Triton wants every metric deleted before its family."""
-        self._metrics.clear()
-        self._families.clear()
+        for name in list(self._families):
+            self._drop(name)
+
+    def _drop(self, name: str) -> None:
+        self._metrics = {key: metric for key, metric in self._metrics.items() if key[0] != name}
+        self._families.pop(name, None)
 
     def _metric(self, key: Series) -> Any:
         if key not in self._metrics:

@@ -1,13 +1,14 @@
 """Triton's entry point for the corrector."""
 
 import logging
+from functools import partial
 from typing import Any
 
 import triton_python_backend_utils as pb_utils
 
 from zhengzi.errors import UnavailableError
 from zhengzi_decoder.encoding import Tensors
-from zhengzi_models.backend import LoadedModel, to_arrays, to_response, to_tensors
+from zhengzi_models.backend import LoadedModel, send, to_arrays, to_tensors
 from zhengzi_models.corrector.metrics import Metrics
 from zhengzi_models.corrector.service import Call, CorrectionService
 from zhengzi_models.corrector.settings import CorrectorSettings
@@ -39,9 +40,7 @@ def _to_call(request: Any) -> Call:
         inputs=to_arrays(request.inputs()),
         wanted_outputs=request.requested_output_names(),
         is_abandoned=sender.is_cancelled,
-        reply=lambda answer: sender.send(
-            to_response(answer), flags=pb_utils.TRITONSERVER_RESPONSE_COMPLETE_FINAL
-        ),
+        reply=partial(send, sender),
     )
 
 

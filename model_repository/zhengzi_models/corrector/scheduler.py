@@ -4,6 +4,7 @@ Short requests go first, so that a sentence waits for one batch of a document an
 it. Long requests take turns with each other. Batches that are ready together share one call.
 """
 
+import math
 import threading
 import time
 from collections import Counter, deque
@@ -29,7 +30,10 @@ _FRESH_SECONDS = 0.005
 class Job:
     size: Size
     steps: Generator[Tensors, Tensors, Tensors]
-    """Yields the encoder's inputs, is sent its outputs, and returns the reply."""
+    """Yields the encoder's inputs, is sent its outputs, and returns the reply.
+
+    It yields no tensors to give way during work that needs no encoder.
+    """
     is_abandoned: Callable[[], bool]
     finish: Callable[[Tensors | Exception], None]
     """Called exactly once, and must not raise."""
@@ -49,6 +53,7 @@ class Scheduler:
         self._long_served = 0.0
         self._closed = False
         self._busy_since: dict[int, float] = {}
+        self._failing_since = math.inf
         self._lanes = [
             threading.Thread(target=self._run_lane, args=(lane,), daemon=True)
             for lane in range(settings.lanes)
@@ -88,9 +93,9 @@ class Scheduler:
 
     @property
     def heartbeat(self) -> float:
-        """A time that keeps advancing unless a lane is stuck."""
+        """A time that keeps advancing unless a lane is stuck or the encoder keeps failing."""
         with self._changed:
-            return min(self._busy_since.values(), default=time.monotonic())
+            return min(time.monotonic(), self._failing_since, *self._busy_since.values())
 
     def _run_lane(self, lane: int) -> None:
         while size := self._await_turn(lane):
@@ -125,6 +130,9 @@ class Scheduler:
                 job = self._waiting[size].popleft()
             if (batch := self._next_batch(job)) is None:
                 continue
+            if not batch:
+                self._put_back(job, first=False)
+                break
             more_rows, own_length = batch["characters"].shape
             rows, length = rows + more_rows, max(length, own_length)
             if jobs and rows * length > self._call_tokens[size]:
@@ -141,12 +149,16 @@ class Scheduler:
         elif job.batch is None:
             self._tally.add("zhengzi_stage_seconds_total", age, stage="queue")
             self._advance(job, None)
+        elif not job.batch:
+            self._advance(job, job.batch)
         return job.batch
 
     def _run_call(self, jobs: list[Job]) -> None:
         with self._tally.timing("encoder"):
             answers = answer_each(self._encode, [job.batch for job in jobs if job.batch])
         self._tally.add("zhengzi_encoder_calls_total")
+        failed = all(isinstance(answer, Exception) for answer in answers)
+        self._failing_since = min(self._failing_since, time.monotonic()) if failed else math.inf
         for job, answer in zip(jobs, answers, strict=True):
             if isinstance(answer, Exception):
                 self._finish(job, answer)

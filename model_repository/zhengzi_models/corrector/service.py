@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from zhengzi_decoder.corrector import Corrector
 
 from zhengzi import wire
 from zhengzi.errors import InvalidInputError
 from zhengzi.options import Options
+from zhengzi_decoder.corrector import Corrector
 from zhengzi_decoder.dictionary_store import DictionaryStore
 from zhengzi_decoder.encoding import Encode, Tensors
 from zhengzi_decoder.latin import LatinCorrector
@@ -134,8 +134,9 @@ class CorrectionService:
 
 
 def _decode(inputs: Tensors) -> tuple[list[str], Options]:
-    if len(inputs[wire.TEXTS]) != 1:
-        raise InvalidInputError(f"{wire.TEXTS} must have shape (1, n)")
+    # Triton only counts the inputs, so `options` alone gets this far.
+    if wire.TEXTS not in inputs:
+        raise InvalidInputError(f"the input {wire.TEXTS} is missing")
     options = inputs[wire.OPTIONS][0] if wire.OPTIONS in inputs else ()
     return wire.decode_request(inputs[wire.TEXTS][0], options)
 
