@@ -33,7 +33,7 @@ class Change(NamedTuple):
 def best_changes(
     text: str, lattice: Lattice, rewards: Sequence[Reward], beam: int
 ) -> dict[int, Change]:
-    """Where the best path of equation 15 leaves `text`. Confidence is a share of the beam's mass."""
+    """Where the best path of equation 15 leaves `text`. Confidence is a share of the beam."""
     changes: dict[int, Change] = {}
     unrewarded = dict(lattice)
     for start, end, cluster in _clusters(rewards):

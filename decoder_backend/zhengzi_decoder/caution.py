@@ -1,15 +1,15 @@
 """Where the network is known to be too bold, and how much more evidence a change needs there."""
 
-import math
 import re
 from functools import cached_property
 from itertools import accumulate
 
 from zhengzi_decoder.lexicon import Lexicon
-from zhengzi_decoder.names import name_spans
+from zhengzi_decoder.names import Name, begins_with_word, find_names
 
 # In nats.
-_NAME_MARGIN = 9.0
+FORBIDDEN = 100.0
+_NAME_MARGIN, _UNCUED_NAME_MARGIN = 8.0, 3.5
 _CLASSICAL_MARGIN = 9.0
 _PARTICLE_MARGIN = 0.5
 
@@ -19,15 +19,14 @@ _ANTECEDENTS = {
     "她": re.compile("[妈母姐妹女妻婆姑姨奶娘嫂媳妇婶]|太太|夫人"),
     "他": re.compile("[爸父哥弟兄男爷叔舅伯婿]|丈夫|先生|儿子|老公"),
 }
-_QUOTED_OR_CLAUSE = re.compile(
-    r'[“「『‘"]([^“”「」『』‘’"]{4,})[”」』’"]|([^，。！？；：“”「」"]{4,})'
-)
+_QUOTED = re.compile(r'[“「『‘"]([^“”「」『』‘’"]{4,})[”」』’"]')
+_CLAUSE = re.compile(r"\w+")
 _MODERN = re.compile("[的了们这吗呢吧啊很]|[A-Za-z0-9]")
 _CLASSICAL_WORD = re.compile("[之乎者也矣焉哉曰兮而其吾汝尔何亦乃岂莫勿弗]")
-_CLASSICAL_CLAUSE = re.compile("[曰兮]|[矣焉哉]$|(?<![似几在合近])乎$|者.*也$")
+_CLASSICAL_CLAUSE = re.compile("[曰兮]|[矣焉哉]$|(?<![似几在合近乎])乎$|者.*也$")
 _CITATION = re.compile("[曰云诗词]|古[人语训文话]|名[言句]|文言|[孔孟老庄荀]子|》")
 _VERSE = re.compile(r"(\w{5}[，、；？]\w{5}|\w{7}[，、；？]\w{7})\W?")
-_LONGEST_IDIOM = 8
+_SHORTEST_IDIOM, _LONGEST_IDIOM = 4, 8
 
 
 class Caution:
@@ -39,12 +38,18 @@ class Caution:
         """What to take off the log-probability of writing `character` at `offset`."""
         seen = self._text[offset]
         if any(seen in group and character in group for group in _PRONOUNS):
-            return 0.0 if self._has_antecedent(offset, character) else math.inf
-        for start, end in self._names:
-            if start <= offset < end and not self._spells_phrase(offset, character, end - start):
-                return _NAME_MARGIN
+            return 0.0 if self._has_antecedent(offset, character) else FORBIDDEN
+        changed = self._text[:offset] + character + self._text[offset + 1 :]
+        for start, end, cued in self._names:
+            # 高性 only looks like a name until it is spelt 高兴.
+            if start <= offset < end and not (
+                self._repairs_phrase(offset, changed, max(3, end - start))
+                or (offset < start + 2 and begins_with_word(changed[start:], self._lexicon))
+                or (offset == start and begins_with_word(changed[start - 1 :], self._lexicon))
+            ):
+                return _NAME_MARGIN if cued else _UNCUED_NAME_MARGIN
         for start, end in self._classical:
-            if start <= offset < end and not self._spells_phrase(offset, character, 4):
+            if start <= offset < end and not self._repairs_phrase(offset, changed, _SHORTEST_IDIOM):
                 return _CLASSICAL_MARGIN
         return _PARTICLE_MARGIN if seen in _PARTICLES and character in _PARTICLES else 0.0
 
@@ -55,36 +60,35 @@ class Caution:
         plural = self._text.startswith("们", offset + 1)
         return fitting == {pronoun} and not plural
 
-    def _spells_phrase(self, offset: int, character: str, shortest: int) -> bool:
+    def _repairs_phrase(self, offset: int, changed: str, shortest: int) -> bool:
         """Whether the change repairs a well-known name or idiom, which is a real typo after all."""
-        changed = self._text[:offset] + character + self._text[offset + 1 :]
         frequency = self._lexicon.log_frequency
         return any(
             frequency(changed[start : start + length]) is not None
             and frequency(self._text[start : start + length]) is None
-            for length in range(max(3, shortest), _LONGEST_IDIOM + 1)
+            for length in range(shortest, _LONGEST_IDIOM + 1)
             for start in range(max(0, offset - length + 1), min(offset, len(changed) - length) + 1)
         )
 
     @cached_property
-    def _names(self) -> list[tuple[int, int]]:
+    def _names(self) -> list[Name]:
         boundaries = set(accumulate(map(len, self._lexicon.segment(self._text)), initial=0))
-        return name_spans(self._text, boundaries, self._lexicon)
+        return find_names(self._text, boundaries, self._lexicon)
 
     @cached_property
     def _classical(self) -> list[tuple[int, int]]:
-        spans = []
-        for found in _QUOTED_OR_CLAUSE.finditer(self._text):
-            quoted, clause = found.groups()
-            if _MODERN.search(found[0]):
-                continue
-            if _CLASSICAL_CLAUSE.search(quoted or clause) or (
-                quoted
-                and (
-                    _CLASSICAL_WORD.search(quoted)
-                    or _VERSE.fullmatch(quoted)
-                    or _CITATION.search(self._text, 0, found.start())
-                )
-            ):
-                spans.append(found.span())
+        text = self._text
+        spans = [
+            quoted.span()
+            for quoted in _QUOTED.finditer(text)
+            if not _MODERN.search(quoted[1])
+            and (
+                _CLASSICAL_WORD.search(quoted[1])
+                or _VERSE.fullmatch(quoted[1])
+                or _CITATION.search(text, 0, quoted.start())
+            )
+        ]
+        clauses = [clause for clause in _CLAUSE.finditer(text) if not _MODERN.search(clause[0])]
+        if any(_CLASSICAL_CLAUSE.search(clause[0]) for clause in clauses):
+            spans += [clause.span() for clause in clauses if _CLASSICAL_WORD.search(clause[0])]
         return spans

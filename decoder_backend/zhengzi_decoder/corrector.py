@@ -24,6 +24,8 @@ from zhengzi_decoder.settings import DecoderSettings
 # Characters prepared at once: enough to fill batches of like length, and a few milliseconds' work.
 _GROUP = 2048
 _MOST_WINDOWS = 128
+# A window may end inside a long Latin word, whose neighbours count too.
+_LATIN_REACH = 48
 _HAN = re.compile("[\u3400-\u9fff]")
 _DEFAULT_SETTINGS = DecoderSettings()
 
@@ -35,6 +37,11 @@ class _Place(NamedTuple):
     sentence: tuple[int, int]
     window: Window
     edits: list[Edit]
+
+    def surroundings(self, reach: int) -> tuple[int, str]:
+        """The window and up to `reach` more of its sentence on each side, and where that starts."""
+        first = max(self.sentence[0], self.window.start - reach)
+        return first, self.text[first : min(self.sentence[1], self.window.end + reach)]
 
     def keep(self, edits: Iterator[Edit]) -> None:
         self.edits.extend(
@@ -61,7 +68,7 @@ class Corrector:
         try:
             inputs = next(steps)
             while True:
-                inputs = steps.send(encode(inputs))
+                inputs = steps.send(inputs and encode(inputs))
         except StopIteration as finished:
             edits: list[list[Edit]] = finished.value
             return edits
@@ -69,7 +76,10 @@ class Corrector:
     def steps(
         self, texts: Sequence[str], options: Options
     ) -> Generator[Tensors, Tensors, list[list[Edit]]]:
-        """Yield one batch of the network's inputs at a time, and be sent its outputs."""
+        """Yield one batch of the network's inputs at a time, and be sent its outputs.
+
+        An empty batch only lets the caller attend to other work; answer it with an empty one.
+        """
         if options.latin and self._latin is None:
             raise SetupError("latin=True needs a Latin term model; start with --latin DIR")
         job = self._job(options)
@@ -81,9 +91,11 @@ class Corrector:
             least = self._scorer.min_confidence if least is None else least
             for place, passage in opened:
                 place.keep(e for e in passage.edits(place.window.start) if e.confidence >= least)
-            if options.latin:
-                for place in places:
-                    place.edits.extend(self._latin_edits(place, job, options))
+            for place in places if options.latin else ():
+                place.keep(self._latin_edits(place, job, options))
+                yield {}
+            if places and not opened:
+                yield {}
         return [_without_overlaps(found) for found in edits]
 
     def _job(self, options: Options) -> Job:
@@ -126,15 +138,14 @@ class Corrector:
         return proposals
 
     def _latin_edits(self, place: _Place, job: Job, options: Options) -> Iterator[Edit]:
-        start, end = place.sentence
-        if self._latin is None or place.window.start != start:
-            return
-        sentence = place.text[start:end]
-        terms = [dictionary.terminology for dictionary in job.dictionaries]
-        markup = _offsets(markup_spans(sentence))
-        for edit in self._latin.edits(sentence, terms, options.min_confidence):
-            if markup.isdisjoint(range(edit.start, edit.end)):
-                yield _shifted(edit, start)
+        if self._latin is not None:
+            first, around = place.surroundings(REACH)
+            markup = _offsets(markup_spans(around), first)
+            first, around = place.surroundings(_LATIN_REACH)
+            terms = [dictionary.terminology for dictionary in job.dictionaries]
+            for edit in self._latin.edits(around, terms, options.min_confidence):
+                if markup.isdisjoint(range(first + edit.start, first + edit.end)):
+                    yield _shifted(edit, first)
 
 
 def _groups(texts: Sequence[str], edits: list[list[Edit]]) -> Iterator[list[_Place]]:
@@ -154,8 +165,7 @@ def _groups(texts: Sequence[str], edits: list[list[Edit]]) -> Iterator[list[_Pla
 def _open(place: _Place, job: Job) -> Passage | None:
     """Make the window's pair edits, and return what is left for the network, if anything."""
     start, end = place.window.start, place.window.end
-    first = max(place.sentence[0], start - REACH)
-    around = place.text[first : min(place.sentence[1], end + REACH)]
+    first, around = place.surroundings(REACH)
     frozen = _offsets(markup_spans(around))
     pairs = [
         edit
@@ -173,8 +183,8 @@ def _open(place: _Place, job: Job) -> Passage | None:
     return Passage(text, {offset + first - start for offset in frozen}, job)
 
 
-def _offsets(spans: list[tuple[int, int]]) -> set[int]:
-    return {offset for start, end in spans for offset in range(start, end)}
+def _offsets(spans: list[tuple[int, int]], shift: int = 0) -> set[int]:
+    return {offset + shift for start, end in spans for offset in range(start, end)}
 
 
 def _shifted(edit: Edit, shift: int) -> Edit:

@@ -1,5 +1,6 @@
 """A dictionary compiled for decoding. It never changes, so threads may share it."""
 
+import math
 import re
 import unicodedata
 from bisect import bisect_left
@@ -17,6 +18,7 @@ from zhengzi_decoder.similar_spans import Likeness, SimilarSpans
 
 _FOLDABLE = re.compile("[A-Z\uff01-\uff5e]+")
 _LINES_AT_ONCE = 4096
+_SHORT_LIST, _LONG_LIST = 100, 5000
 # Sorts after every term, so a search always lands on an item.
 _LAST = "\U0010ffff" * 2
 
@@ -27,6 +29,8 @@ class Match(NamedTuple):
     start: int
     term: str
     weight: float
+    focus: float
+    """Its dictionary's: 1 for a short list, where every term is deliberate, to 0 for a long one."""
 
     @property
     def end(self) -> int:
@@ -56,7 +60,10 @@ class Dictionary:
                 else:
                     self._written[key] = term
                 self._weights[key] = terms[term]
+        focus = math.log(_LONG_LIST / max(_SHORT_LIST, len(terms)), _LONG_LIST / _SHORT_LIST)
+        self._focus = max(0.0, focus)
         self._terms = [*sorted(self._weights), _LAST]
+        self._initials = {term[0] for term in self._weights}
         self._similar = SimilarSpans(self._terms[:-1], Likeness.of(alphabet))
         self._rights = list(entries.pairs.values())
         self._wrongs = AhoCorasick(
@@ -81,26 +88,31 @@ class Dictionary:
 
     def similar(self, texts: Sequence[str]) -> list[list[Match]]:
         """For each text, the terms that sound or look like a span of it without being equal."""
-        terms, weights = self._terms, self._weights
         return [
-            [Match(start, terms[index], weights[terms[index]]) for start, index in spans]
+            [self._match(start, self._terms[index]) for start, index in spans]
             for spans in self._similar.find(texts)
         ]
 
     def spelt(self, text: str, choices: Mapping[int, Mapping[str, float]]) -> Iterator[Match]:
         """Every term in `text` when an offset of `choices` may hold any of its characters."""
         terms = self._terms
-        columns = [choices.get(offset, character) for offset, character in enumerate(text)]
         # The sorted terms serve as a trie: a prefix's terms begin where it would be inserted.
         prefixes: list[str] = []
-        for end, column in enumerate(columns, 1):
+        for end, seen in enumerate(text, 1):
             extended = []
-            for prefix in (*prefixes, ""):
-                for character in column:
+            for character in choices.get(end - 1, seen):
+                for prefix in prefixes:
                     spelling = prefix + character
                     term = terms[bisect_left(terms, spelling)]
                     if term.startswith(spelling):
                         extended.append(spelling)
-                        if term == spelling and term in self._weights:
-                            yield Match(end - len(term), term, self._weights[term])
+                        if term == spelling and term != _LAST:
+                            yield self._match(end - len(term), term)
+                if character in self._initials:
+                    extended.append(character)
+                    if character in self._weights:
+                        yield self._match(end - 1, character)
             prefixes = extended
+
+    def _match(self, start: int, term: str) -> Match:
+        return Match(start, term, self._weights[term], self._focus)

@@ -1,7 +1,9 @@
 """Finds the names of people and places, whose characters no context can predict."""
 
+import math
 import re
 from collections.abc import Container
+from typing import NamedTuple
 
 from zhengzi_decoder.lexicon import Lexicon
 
@@ -25,21 +27,30 @@ _ROLES = (
 )
 _NAME = re.compile(
     f"(?=((?P<plain>{_DOUBLE_SURNAMES}|[{_PLAIN_SURNAMES}])|[{_OTHER_SURNAMES}])"
-    "(?P<given>[^\\W的了是在和与及或说等们\\da-zA-Z]{1,2}))"
+    "(?P<given>在?[^\\W的了是在和与及或说等们\\da-zA-Z]{1,2}(?<!在..)))"
 )
 _BEFORE = re.compile(
-    f"(?:叫|叫做|名为|姓名|{_ROLES}|同事|朋友|学员|学生|患者|原告|被告人?|[责系件请言]人|儿子|女儿)[：:是]?$"
+    f"(?:叫|叫做|名为|姓名|{_ROLES}|同事|朋友|[学判记审委议演队职党]员|审判长|学生|患者|原告|被告人?|[责系件请言]人|儿子|女儿)[：:是]?$"
 )
-_AFTER = re.compile(f"{_ROLES}|等人|[两二三四五][位人]|表示|介绍说|告诉")
+_AFTER = re.compile(f"{_ROLES}|等人|[两二三四五][位人]|表示|介绍|告诉|担任")
+_EVERYDAY_LOG_FREQUENCY = -12.0
 _LINKS = "、和与及"
 _PLACE = re.compile(
     r"(?:(?<=[省市县区州镇乡在到于往自])|^)(?=([\u4e00-\u9fff]{2,3}?[县镇乡村屯巷]))"
 )
 
 
-def name_spans(text: str, boundaries: Container[int], lexicon: Lexicon) -> list[tuple[int, int]]:
+class Name(NamedTuple):
+    start: int
+    end: int
+    cued: bool
+    """Whether the words around it say that it is a name, and not only its own characters."""
+
+
+def find_names(text: str, boundaries: Container[int], lexicon: Lexicon) -> list[Name]:
     """`boundaries` are the offsets between the words of `text`."""
-    sure, possible = [], []
+    names: list[Name] = []
+    possible = []
     for found in _NAME.finditer(text):
         start, end = found.start(), found.end("given")
         introduced = _BEFORE.search(text, max(0, start - 4), start)
@@ -47,30 +58,32 @@ def name_spans(text: str, boundaries: Container[int], lexicon: Lexicon) -> list[
             continue
         if end not in boundaries and not _AFTER.match(text, end):
             end -= 1  # The last character begins the next word.
-        alone = found.end(1) in boundaries
+        alone = found.end(1) in boundaries or len(found[1]) == 2
         if end == found.end(1) or _AFTER.match(text, found.end(1)):
             continue
-        if not alone and _is_word(text[start : start + 2], lexicon) and not found["plain"]:
+        if len(found[1]) == 1 and begins_with_word(text[start:], lexicon):
             continue
-        if introduced or _AFTER.match(text, end) or (found["plain"] and alone):
-            sure.append((start, end))
-        elif end - start > 2:
+        cued = bool(introduced or _AFTER.match(text, end))
+        if cued or (found["plain"] and alone):
+            names.append(Name(start, end, cued))
+        if not cued and end - start > 2:
             possible.append((start, end))
     # Whatever is listed beside a name, and looks like one, is one.
     for start, end in [*possible, *reversed(possible)]:
         if any(
-            (other_end + 1 == start and text[other_end] in _LINKS)
-            or (end + 1 == other_start and text[end] in _LINKS)
-            for other_start, other_end in sure
+            (other.end + 1 == start and text[other.end] in _LINKS)
+            or (end + 1 == other.start and text[end] in _LINKS)
+            for other in names
         ):
-            sure.append((start, end))
+            names.append(Name(start, end, cued=True))
     places = [
-        (found.start(), found.end(1) - 1)
+        Name(found.start(), found.end(1) - 1, cued=False)
         for found in _PLACE.finditer(text)
         if found.start() in boundaries and found.end(1) in boundaries
     ]
-    return [*sure, *places]
+    return sorted([*names, *places], key=lambda name: not name.cued)
 
 
-def _is_word(text: str, lexicon: Lexicon) -> bool:
-    return (lexicon.log_frequency(text) or -99.0) > -13.0
+def begins_with_word(text: str, lexicon: Lexicon) -> bool:
+    """Whether the first two characters are an everyday word, as in the seeming name 高兴地."""
+    return (lexicon.log_frequency(text[:2]) or -math.inf) > _EVERYDAY_LOG_FREQUENCY

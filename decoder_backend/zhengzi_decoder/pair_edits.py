@@ -1,11 +1,11 @@
 """A dictionary's explicit wrong-to-right replacements."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from zhengzi.results import Edit
 from zhengzi_decoder.dictionary import Dictionary, folded
 from zhengzi_decoder.lexicon import Lexicon
-from zhengzi_decoder.rewards import cuts_a_word
 
 _REACH = 3
 _LONGEST_ACCIDENT = 3
@@ -38,11 +38,15 @@ def _is_accident(text: str, start: int, end: int, right: str, lexicon: Lexicon) 
     """Whether the match is made of pieces of other words: 在见 in 现在见面, `teh` in `tehran`."""
     if _joined(text[start - 1 : start + 1]) or _joined(text[end - 1 : end + 1]):
         return True
-    if end - start > _LONGEST_ACCIDENT or not cuts_a_word(text, start, end, lexicon):
-        return False
     before, after = text[max(0, start - _REACH) : start], text[end : end + _REACH]
-    as_written = lexicon.parse(before + text[start:end] + after)[0]
-    return lexicon.parse(before + right + after)[0] < as_written
+    as_written, words = lexicon.parse(before + text[start:end] + after)
+    boundaries = set(accumulate(map(len, words), initial=start - len(before)))
+    return (
+        end - start <= _LONGEST_ACCIDENT
+        and not {start, end} <= boundaries
+        and not boundaries.isdisjoint(range(start + 1, end))
+        and lexicon.parse(before + right + after)[0] < as_written
+    )
 
 
 def _joined(neighbours: str) -> bool:

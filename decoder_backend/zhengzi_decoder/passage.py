@@ -10,10 +10,17 @@ from zhengzi.results import Alternative, Edit
 from zhengzi_decoder import scripts
 from zhengzi_decoder.alphabet import is_han
 from zhengzi_decoder.beam_search import Change, Reward, best_changes
-from zhengzi_decoder.caution import Caution
+from zhengzi_decoder.caution import FORBIDDEN, Caution
 from zhengzi_decoder.dictionary import Dictionary, Match, folded
 from zhengzi_decoder.encoding import Lattice, Question
-from zhengzi_decoder.rewards import TermEvidence, changed_offsets, paper_rule
+from zhengzi_decoder.names import begins_with_word
+from zhengzi_decoder.rewards import (
+    TermEvidence,
+    changed_offsets,
+    disputed,
+    less_margins,
+    paper_rule,
+)
 from zhengzi_decoder.scoring import Scorer
 from zhengzi_decoder.settings import DecoderSettings
 
@@ -21,12 +28,11 @@ _MOST_ASKED = 16
 _ALTERNATIVES = 3
 _LEAST_ALTERNATIVE = 0.01
 # Beside a likelier change, one that is less sure than this waits for the next round.
-_SURE = 0.9
+_SURE = 0.85
 # What a later round's change needs, since it lowers the confidence of the edit that it joins.
 _LEAST_ADDITION = 0.7
-# A candidate further behind the input than this is not worth a caution's work.
-_CONTENDER = -5.0
-_FORBIDDEN = 100.0
+# A neighbour that the network keeps with less than this may be the other half of the typo.
+_UNDOUBTED = math.log(0.97)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +56,7 @@ class Passage:
         self._written = text
         self._job = job
         self._original = self._text = scripts.simplified(text)
+        self._caution = Caution(self._original, job.scorer.lexicon)
         self._frozen = frozen
         self._open: set[int] | None = None
         self._asked: dict[int, str] = {}
@@ -62,11 +69,15 @@ class Passage:
         """What to ask the network this round, given the terms that are like a span of `key`."""
         self._asked = {}
         for match in similar:
+            if self._open is not None and self._open.isdisjoint(range(match.start, match.end)):
+                continue
+            if not self._job.evidence.worth_asking(self.key, match):
+                continue
             wanted = {at: match.term[at - match.start] for at in changed_offsets(self.key, match)}
             if all(
                 self._is_open(at) and self._job.allows(self._original[at], character)
                 for at, character in wanted.items()
-            ) and self._job.evidence.worth_asking(self.key, match):
+            ):
                 for offset, character in wanted.items():
                     asked = self._asked.get(offset, "")
                     if character not in asked and len(asked) < _MOST_ASKED:
@@ -84,21 +95,45 @@ class Passage:
             }
         if not changes:
             return False
-        if not last:
+        again = not last and not all(self._is_settled(at, changes[at], lattice) for at in changes)
+        if again:
             changes = {at: change for at, change in changes.items() if not _waits(at, changes)}
+        self._make(changes)
+        return again
+
+    def _is_settled(self, offset: int, change: Change, lattice: Lattice) -> bool:
+        """A sure change that spells a common word, among undoubted neighbours, needs no review."""
+        text, lexicon = self._text, self._job.scorer.lexicon
+        neighbours = (lattice[at][text[at]] for at in (offset - 1, offset + 1) if at in lattice)
+        words = (
+            text[offset - 1 : offset] + change.character,
+            change.character + text[offset + 1 : offset + 2],
+        )
+        return (
+            change.confidence >= _SURE
+            and min(neighbours, default=0.0) >= _UNDOUBTED
+            and any(begins_with_word(word, lexicon) for word in words if len(word) == 2)
+        )
+
+    def _make(self, changes: dict[int, Change]) -> None:
         characters = list(self._text)
         for offset, change in changes.items():
             characters[offset] = change.character
-            self._changes[offset] = change
             if change.character == self._original[offset]:
                 del self._changes[offset]
+                continue
+            self._changes[offset] = change
             if change.by_term:
                 # The network may never have met the term, and would undo it.
                 self._frozen.add(offset)
+            # A half that lets the next round finish the word was more likely right than it seemed.
+            for at in self._changes.keys() & {offset - 1, offset + 1} - changes.keys():
+                half = self._changes[at]
+                mean = (half.confidence + change.confidence) / 2
+                self._changes[at] = half._replace(confidence=max(half.confidence, mean))
         self._text = "".join(characters)
         self.key = folded(self._text)
         self._open = {offset + step for offset in changes for step in (-1, 0, 1)}
-        return not last
 
     def edits(self, shift: int) -> Iterator[Edit]:
         """Adjacent changes make one edit, so that no threshold leaves half a word corrected."""
@@ -129,12 +164,13 @@ class Passage:
             )
 
     def _is_open(self, offset: int) -> bool:
-        return offset not in self._frozen and (self._open is None or offset in self._open)
+        reopened = self._open is None or offset in self._open
+        return reopened and offset not in self._frozen and is_han(self._written[offset])
 
     def _decode(self, lattice: Lattice) -> dict[int, Change]:
         job, text = self._job, self.key
         if not job.dictionaries:
-            lattice = {at: s for at, s in lattice.items() if max(s.values()) > s[text[at]]}
+            lattice = disputed(text, lattice)
         lattice = {
             offset: permitted
             for offset, scores in lattice.items()
@@ -142,12 +178,11 @@ class Passage:
         }
         if not lattice:
             return {}
-        searched = self._cautious(lattice)
-        rewards: list[Reward] = []
-        if job.dictionaries and job.settings.paper_rule:
-            searched, rewards = paper_rule(text, searched, job.dictionaries, job.settings)
-        elif job.dictionaries:
-            searched, rewards = job.evidence.rescore(text, lattice, searched, job.dictionaries)
+        if job.settings.paper_rule:
+            cautious = less_margins(lattice, self._margin)
+            searched, rewards = paper_rule(text, cautious, job.dictionaries, job.settings)
+        else:
+            searched, rewards = job.evidence.rescore(text, lattice, self._margin, job.dictionaries)
         changes = best_changes(text, searched, rewards, job.settings.beam)
         self._note_term_forms(rewards, changes)
         return changes
@@ -165,23 +200,12 @@ class Passage:
                     permitted[seen] = math.log(math.exp(permitted[seen]) + math.exp(score))
         return permitted
 
-    def _cautious(self, lattice: Lattice) -> Lattice:
-        caution = Caution(self._original, self._job.scorer.lexicon)
-
-        def margin(offset: int, character: str) -> float:
-            if character in (self._text[offset], self._original[offset]):
-                return 0.0
-            if self._is_traditional(offset) and scripts.is_regional_word(self._written, offset):
-                return _FORBIDDEN
-            return min(caution.margin(offset, character), _FORBIDDEN)
-
-        return {
-            offset: {
-                c: score - margin(offset, c) if score > _CONTENDER else score
-                for c, score in scores.items()
-            }
-            for offset, scores in lattice.items()
-        }
+    def _margin(self, offset: int, character: str) -> float:
+        if character in (self._text[offset], self._original[offset]):
+            return 0.0
+        if self._is_traditional(offset) and scripts.is_regional_word(self._written, offset):
+            return FORBIDDEN
+        return self._caution.margin(offset, character)
 
     def _note_term_forms(self, rewards: Iterable[Reward], changes: dict[int, Change]) -> None:
         """Remember where a term's author wrote a character that the network reads as another."""

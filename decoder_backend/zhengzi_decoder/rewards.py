@@ -1,8 +1,7 @@
 """What a dictionary's terms add to the network's scores."""
 
 import math
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Sequence
 
 from zhengzi_decoder.alphabet import Alphabet
 from zhengzi_decoder.beam_search import Reward
@@ -11,20 +10,42 @@ from zhengzi_decoder.encoding import Lattice
 from zhengzi_decoder.lexicon import Lexicon
 from zhengzi_decoder.settings import DecoderSettings
 
-# In nats. docs/decoding.md says what they were fitted on.
-_BASE = -1.0
-_PER_CHARACTER = 1.5
-_PER_WORD_GAIN = 0.4
-_PER_UNLIKE_CHARACTER = -3.0
-_SHIELD = 40.0
-_EVERYDAY_SHIELD = 3.0
+# In nats. docs/decoding.md says what they were chosen on.
+_BASE = -0.5
+_PER_CHARACTER, _LONG_ENOUGH = 0.9, 6
+_PER_WORD_GAIN, _LARGEST_WORD_GAIN = 0.35, 24.0
 _TERM_LOG_FREQUENCY = -13.0
-_LONG_ENOUGH = 6
+_PER_FURTHER_CHANGE = 2.0
+_SHIELD, _EVERYDAY_SHIELD, _FOCUSED_SHIELD = 40.0, 0.5, 10.0
+# Shares of the reward. Real terms often differ in one character that does not sound alike
+# (肝/肺功能衰竭, 二/三尖瓣), and the network needs little help with everyday words.
+_LOOK_ALIKE_SHARE, _UNLIKE_SHARE, _EVERYDAY_SHARE = 0.4, 0.3, 0.7
+_FOCUSED_SHARE = 0.3
 # Each asked offset costs the network a token, and a smaller reward seldom lifts a character that
 # the network would not have ranked anyway.
-_WORTH_ASKING = 6.0
-_HOPELESS = -4.0
+_WORTH_ASKING = 5.5
+# A path this far behind has no bearing on the best path or its confidence.
+_HOPELESS = -2.5
 _REACH = 3
+# A short term that leaves the words around it this much worse is there by accident.
+_CUTS_WORDS = -2.0
+
+Margin = Callable[[int, str], float]
+"""What to take off the log-probability of a character at an offset."""
+
+
+def less_margins(lattice: Lattice, margin: Margin) -> Lattice:
+    return {
+        offset: {
+            character: score - margin(offset, character) for character, score in scores.items()
+        }
+        for offset, scores in lattice.items()
+    }
+
+
+def disputed(text: str, lattice: Lattice) -> Lattice:
+    """The offsets where the network prefers another character."""
+    return {at: scores for at, scores in lattice.items() if max(scores.values()) > scores[text[at]]}
 
 
 def changed_offsets(text: str, match: Match) -> list[int]:
@@ -35,7 +56,8 @@ def _matches(
     text: str, lattice: Lattice, dictionaries: Iterable[Dictionary]
 ) -> tuple[list[Match], list[Match]]:
     """The terms that `text` holds, and those that other paths through `lattice` would."""
-    raw, altered = [], []
+    raw: list[Match] = []
+    altered: list[Match] = []
     for dictionary in dictionaries:
         for match in dictionary.spelt(text, lattice):
             if text.startswith(match.term, match.start):
@@ -62,7 +84,7 @@ def paper_rule(
                 pruned.pop(offset, None)
     altered = _matches(text, pruned, dictionaries)[1] if settings.altered_span_match else []
     return pruned, [
-        Reward(start, term, (settings.eta * weight,) * len(term)) for start, term, weight in altered
+        Reward(m.start, m.term, (settings.eta * m.weight,) * len(m.term)) for m in altered
     ]
 
 
@@ -75,57 +97,72 @@ class TermEvidence:
         self._settings = settings
 
     def worth_asking(self, text: str, match: Match) -> bool:
-        return not self._is_everyday(match.term) and self._reward(text, match) >= _WORTH_ASKING
+        least = _WORTH_ASKING * (1 - match.focus / 2)
+        return not self._is_everyday(match.term) and self._reward(text, match, least) > 0
 
     def rescore(
-        self, text: str, lattice: Lattice, cautious: Lattice, dictionaries: Sequence[Dictionary]
+        self, text: str, lattice: Lattice, margin: Margin, dictionaries: Sequence[Dictionary]
     ) -> tuple[Lattice, list[Reward]]:
-        """The lattice to search and its rewards. `cautious` is `lattice` less its margins."""
+        """The part of the lattice worth searching, less margins and shields, and its rewards."""
         raw, altered = _matches(text, lattice, dictionaries)
+        contenders = {
+            match: reward
+            for match in (altered if self._settings.altered_span_match else ())
+            if (reward := self._contending_reward(text, lattice, match))
+        }
+        spans = (range(match.start, match.end) for match in contenders)
+        lattice = disputed(text, lattice) | {
+            offset: lattice[offset] for span in spans for offset in span if offset in lattice
+        }
         shields = {
             match: self._shield(text, match)
-            for match in raw
-            if self._settings.raw_span_match
-            and any(offset in lattice for offset in range(match.start, match.end))
+            for match in (raw if self._settings.raw_span_match else ())
+            if not lattice.keys().isdisjoint(range(match.start, match.end))
         }
-        shielded = dict(cautious)
-        for offset, scores in cautious.items():
-            if shield := _strongest(shields, offset):
-                shielded[offset] = {
-                    c: score if c == text[offset] else score - shield for c, score in scores.items()
-                }
+        searched = less_margins(
+            lattice, lambda at, c: margin(at, c) + (c != text[at]) * _strongest(shields, at)
+        )
         rewards = []
-        for match in altered if self._settings.altered_span_match else ():
+        for match, reward in contenders.items():
             offsets = changed_offsets(text, match)
             # A term overrides the shorter terms inside it, and doubts about names and quotations.
-            rivals = {other: size for other, size in shields.items() if not _inside(other, match)}
-            scores_used = cautious if self._is_everyday(match.term) else lattice
-            worth = paid = shortfall = 0.0
+            outer = {
+                other: shield for other, shield in shields.items() if not _inside(other, match)
+            }
             for offset in offsets:
-                character = match.term[offset - match.start]
-                worth += scores_used[offset][character] - _strongest(rivals, offset)
-                paid += shielded[offset][character]
-                shortfall += max(shielded[offset].values())
-            reward = self._reward(text, match)
-            if reward > 0 and worth + reward - shortfall > _HOPELESS:
-                gains = [0.0] * len(match.term)
-                gains[offsets[0] - match.start] = worth - paid + reward
-                rewards.append(Reward(match.start, match.term, tuple(gains)))
-        return shielded, rewards
+                reward += _strongest(shields, offset) - _strongest(outer, offset)
+                if not self._is_everyday(match.term):
+                    reward += margin(offset, match.term[offset - match.start])
+            # Paid at the first change, so that two overlapping terms cannot both claim it.
+            gains = tuple(reward * (at == offsets[0]) for at in range(match.start, match.end))
+            rewards.append(Reward(match.start, match.term, gains))
+        return searched, rewards
 
-    def _reward(self, text: str, match: Match) -> float:
-        unlike = sum(
-            seen != meant
-            and not self._alphabet.sound_alike(seen, meant)
-            and not self._alphabet.look_alike(seen, meant)
-            for seen, meant in zip(text[match.start : match.end], match.term, strict=True)
+    def _contending_reward(self, text: str, lattice: Lattice, match: Match) -> float:
+        behind = sum(
+            max(lattice[at].values()) - lattice[at][match.term[at - match.start]]
+            for at in changed_offsets(text, match)
         )
-        return match.weight * (
-            _BASE
-            + _PER_CHARACTER * min(len(match.term), _LONG_ENOUGH)
-            + _PER_WORD_GAIN * self._word_gain(text, match)
-            + _PER_UNLIKE_CHARACTER * unlike
-        )
+        return self._reward(text, match, max(0.0, behind + _HOPELESS))
+
+    def _reward(self, text: str, match: Match, least: float) -> float:
+        """What spelling the term earns, or 0 if that is under `least`."""
+        share, offsets = 1.0, changed_offsets(text, match)
+        for offset in offsets:
+            seen, meant = text[offset], match.term[offset - match.start]
+            if not self._alphabet.sound_alike(seen, meant):
+                looks_alike = self._alphabet.look_alike(seen, meant)
+                share = min(share, _LOOK_ALIKE_SHARE if looks_alike else _UNLIKE_SHARE)
+        if self._is_everyday(match.term):
+            share *= _EVERYDAY_SHARE
+        share *= match.weight * (1 + _FOCUSED_SHARE * match.focus)
+        length = min(len(match.term), _LONG_ENOUGH)
+        base = _BASE + _PER_CHARACTER * length + _PER_FURTHER_CHANGE * (len(offsets) - 1)
+        if share * (base + _PER_WORD_GAIN * _LARGEST_WORD_GAIN) < least:
+            return 0.0  # Spares the segmenting.
+        gain = min(self._word_gain(text, match), _LARGEST_WORD_GAIN)
+        reward = share * (base + _PER_WORD_GAIN * gain)
+        return reward if reward >= least else 0.0
 
     def _word_gain(self, text: str, match: Match) -> float:
         """How much likelier the text is, as a string of words, with the term in it.
@@ -141,21 +178,18 @@ class TermEvidence:
 
     def _shield(self, text: str, match: Match) -> float:
         """The cost of changing a character of a term that the text holds."""
-        if len(match.term) <= 2 and cuts_a_word(text, match.start, match.end, self._lexicon):
+        if self._is_everyday(match.term):
+            edges = (text[max(0, at - 1) : at + 1] for at in (match.start, match.end))
+            straddled = any(len(edge) == 2 and self._is_everyday(edge) for edge in edges)
+            shield = _EVERYDAY_SHIELD + _FOCUSED_SHIELD * match.focus
+            return 0.0 if straddled else match.weight * shield
+        if len(match.term) <= 3 and self._word_gain(text, match) < _CUTS_WORDS:
             return 0.0
-        return match.weight * (_EVERYDAY_SHIELD if self._is_everyday(match.term) else _SHIELD)
+        return match.weight * _SHIELD
 
     def _is_everyday(self, term: str) -> bool:
         """The network knows such a word, and a slip in another word often spells it."""
         return len(term) <= 2 and self._lexicon.log_frequency(term) is not None
-
-
-def cuts_a_word(text: str, start: int, end: int, lexicon: Lexicon) -> bool:
-    """Whether `start:end` takes part of one word and goes on into another, as 上海 in 晚上/海风."""
-    first = max(0, start - _REACH)
-    words = lexicon.segment(text[first : end + _REACH])
-    boundaries = set(accumulate(map(len, words), initial=first))
-    return not {start, end} <= boundaries and any(start < at < end for at in boundaries)
 
 
 def _strongest(shields: dict[Match, float], offset: int) -> float:

@@ -1,4 +1,4 @@
-"""Traditional text: the network reads a Simplified view, and its replacements are converted back."""
+"""Traditional text: the network reads a Simplified view, and replacements are converted back."""
 
 from functools import cache
 
@@ -42,7 +42,7 @@ def simplified_lines(lines: list[str]) -> list[str]:
 
 
 def is_traditional(text: str, view: str, offset: int) -> bool:
-    """Whether `text`, whose Simplified form is `view`, is written in Traditional around `offset`."""
+    """Whether `text`, whose Simplified form is `view`, is Traditional around `offset`."""
     return text != view and _traditional_votes(text, view, offset) > 0
 
 
@@ -72,5 +72,5 @@ def is_regional_word(text: str, offset: int) -> bool:
 
 
 def is_mixed(term: str) -> bool:
-    """Whether a term keeps a Traditional character among Simplified ones on purpose, as 昇腾 does."""
+    """Whether a term keeps a Traditional character among Simplified ones, as 昇腾 does."""
     return any(_traditional_votes(c, _convert("t2s", c), 0) < 0 for c in term)

@@ -1,0 +1,1 @@
+"""Measures what user dictionaries gain and cost, beside ECSpell's published results."""
