@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from zhengzi_decoder.lexicon import Lexicon
-from zhengzi_decoder.names import Name, begins_with_word, find_names
+from zhengzi_decoder.names import Name, find_names, is_everyday_word
 
 # In nats.
 FORBIDDEN = 100.0
@@ -22,9 +22,13 @@ _ANTECEDENTS = {
 _QUOTED = re.compile(r'[“「『‘"]([^“”「」『』‘’"]{4,})[”」』’"]')
 _CLAUSE = re.compile(r"\w+")
 _MODERN = re.compile("[的了们这吗呢吧啊很]|[A-Za-z0-9]")
-_CLASSICAL_WORD = re.compile("[之乎者也矣焉哉曰兮而其吾汝尔何亦乃岂莫勿弗]")
+_CLASSICAL_WORD = re.compile(r"[之乎者矣焉哉曰兮而其吾汝尔何亦乃岂莫勿弗]|也\b")
 _CLASSICAL_CLAUSE = re.compile("[曰兮]|[矣焉哉]$|(?<![似几在合近乎])乎$|者.*也$")
-_CITATION = re.compile("[曰云诗词]|古[人语训文话]|名[言句]|文言|[孔孟老庄荀]子|》")
+_CITATION = re.compile(
+    r"(?:诗|古[人语训文话]|名[言句]|文言|[孔孟老庄荀]子|》[里中])\w{0,4}[：，]?$|[曰云]：?$"
+)
+# Japanese and written Cantonese share the characters and not the spelling.
+_OTHER_LANGUAGE = re.compile("[\u3041-\u3096佢哋唔嘅咗喺嚟冇啲嘢嗰咁]")
 _VERSE = re.compile(r"(\w{5}[，、；？]\w{5}|\w{7}[，、；？]\w{7})\W?")
 _SHORTEST_IDIOM, _LONGEST_IDIOM = 4, 8
 
@@ -36,6 +40,8 @@ class Caution:
 
     def margin(self, offset: int, character: str) -> float:
         """What to take off the log-probability of writing `character` at `offset`."""
+        if len(_OTHER_LANGUAGE.findall(self._text)) > 2:
+            return FORBIDDEN
         seen = self._text[offset]
         if any(seen in group and character in group for group in _PRONOUNS):
             return 0.0 if self._has_antecedent(offset, character) else FORBIDDEN
@@ -44,8 +50,14 @@ class Caution:
             # 高性 only looks like a name until it is spelt 高兴.
             if start <= offset < end and not (
                 self._repairs_phrase(offset, changed, max(3, end - start))
-                or (offset < start + 2 and begins_with_word(changed[start:], self._lexicon))
-                or (offset == start and begins_with_word(changed[start - 1 :], self._lexicon))
+                or (
+                    offset < start + 2
+                    and is_everyday_word(changed[start : start + 2], self._lexicon)
+                )
+                or (
+                    offset == start
+                    and is_everyday_word(changed[start - 1 : start + 1], self._lexicon)
+                )
             ):
                 return _NAME_MARGIN if cued else _UNCUED_NAME_MARGIN
         for start, end in self._classical:
@@ -70,6 +82,14 @@ class Caution:
             for start in range(max(0, offset - length + 1), min(offset, len(changed) - length) + 1)
         )
 
+    def _has_classical_word(self, text: str) -> bool:
+        """One that stands alone, unlike the 而 of 而且 or the 者 of 作者."""
+        return any(
+            not is_everyday_word(text[found.start() - 1 : found.end()], self._lexicon)
+            and not is_everyday_word(text[found.start() : found.end() + 1], self._lexicon)
+            for found in _CLASSICAL_WORD.finditer(text)
+        )
+
     @cached_property
     def _names(self) -> list[Name]:
         boundaries = set(accumulate(map(len, self._lexicon.segment(self._text)), initial=0))
@@ -83,12 +103,12 @@ class Caution:
             for quoted in _QUOTED.finditer(text)
             if not _MODERN.search(quoted[1])
             and (
-                _CLASSICAL_WORD.search(quoted[1])
+                self._has_classical_word(quoted[1])
                 or _VERSE.fullmatch(quoted[1])
                 or _CITATION.search(text, 0, quoted.start())
             )
         ]
         clauses = [clause for clause in _CLAUSE.finditer(text) if not _MODERN.search(clause[0])]
         if any(_CLASSICAL_CLAUSE.search(clause[0]) for clause in clauses):
-            spans += [clause.span() for clause in clauses if _CLASSICAL_WORD.search(clause[0])]
+            spans += [clause.span() for clause in clauses if self._has_classical_word(clause[0])]
         return spans

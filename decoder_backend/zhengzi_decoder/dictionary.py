@@ -6,6 +6,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
@@ -49,22 +50,26 @@ class Dictionary:
         self._size = len(entries.terms) + len(entries.pairs)
         self._weights: dict[str, float] = {}
         self._written: dict[str, str] = {}
-        terms = dict.fromkeys(entries.pairs.values(), 1.0) | entries.terms
-        self._entered = [term for term in terms if term and "\n" not in term]
+        rights = (right for right in entries.pairs.values() if right not in entries.terms)
+        self._entered = [t for t in chain(entries.terms, rights) if t and "\n" not in t]
+        self._terms: list[str] = []
         for start in range(0, len(self._entered), _LINES_AT_ONCE):
             lines = self._entered[start : start + _LINES_AT_ONCE]
             keys = simplified_lines(folded("\n".join(lines)).split("\n"))
             for term, key in zip(lines, keys, strict=True):
-                if key == term:
-                    key = term  # One string in memory, not two.
-                else:
+                # Most terms are their own key and weigh 1, and then cost only a place in a list.
+                self._terms.append(term if key == term else key)
+                if key != term:
                     self._written[key] = term
-                self._weights[key] = terms[term]
-        focus = math.log(_LONG_LIST / max(_SHORT_LIST, len(terms)), _LONG_LIST / _SHORT_LIST)
-        self._focus = max(0.0, focus)
-        self._terms = [*sorted(self._weights), _LAST]
-        self._initials = {term[0] for term in self._weights}
-        self._similar = SimilarSpans(self._terms[:-1], Likeness.of(alphabet))
+                if (weight := entries.terms.get(term, 1.0)) != 1:
+                    self._weights[key] = weight
+        self._terms.sort()
+        count = max(_SHORT_LIST, len(self._terms))
+        self._focus = max(0.0, math.log(_LONG_LIST / count, _LONG_LIST / _SHORT_LIST))
+        self._initials = {term[0] for term in chain(self._entered, self._written)}
+        self._singles = {term for term in self._terms if len(term) == 1}
+        self._similar = SimilarSpans(self._terms, Likeness.of(alphabet))
+        self._terms.append(_LAST)
         self._rights = list(entries.pairs.values())
         self._wrongs = AhoCorasick(
             entries.pairs, MatchKind.LeftmostLongest, False, Implementation.ContiguousNFA
@@ -110,9 +115,9 @@ class Dictionary:
                             yield self._match(end - len(term), term)
                 if character in self._initials:
                     extended.append(character)
-                    if character in self._weights:
+                    if character in self._singles:
                         yield self._match(end - 1, character)
             prefixes = extended
 
     def _match(self, start: int, term: str) -> Match:
-        return Match(start, term, self._weights[term], self._focus)
+        return Match(start, term, self._weights.get(term, 1.0), self._focus)

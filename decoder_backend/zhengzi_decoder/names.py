@@ -61,7 +61,7 @@ def find_names(text: str, boundaries: Container[int], lexicon: Lexicon) -> list[
         alone = found.end(1) in boundaries or len(found[1]) == 2
         if end == found.end(1) or _AFTER.match(text, found.end(1)):
             continue
-        if len(found[1]) == 1 and begins_with_word(text[start:], lexicon):
+        if len(found[1]) == 1 and is_everyday_word(text[start : start + 2], lexicon):
             continue
         cued = bool(introduced or _AFTER.match(text, end))
         if cued or (found["plain"] and alone):
@@ -84,6 +84,5 @@ def find_names(text: str, boundaries: Container[int], lexicon: Lexicon) -> list[
     return sorted([*names, *places], key=lambda name: not name.cued)
 
 
-def begins_with_word(text: str, lexicon: Lexicon) -> bool:
-    """Whether the first two characters are an everyday word, as in the seeming name 高兴地."""
-    return (lexicon.log_frequency(text[:2]) or -math.inf) > _EVERYDAY_LOG_FREQUENCY
+def is_everyday_word(text: str, lexicon: Lexicon) -> bool:
+    return len(text) > 1 and (lexicon.log_frequency(text) or -math.inf) > _EVERYDAY_LOG_FREQUENCY

@@ -13,7 +13,7 @@ from zhengzi_decoder.beam_search import Change, Reward, best_changes
 from zhengzi_decoder.caution import FORBIDDEN, Caution
 from zhengzi_decoder.dictionary import Dictionary, Match, folded
 from zhengzi_decoder.encoding import Lattice, Question
-from zhengzi_decoder.names import begins_with_word
+from zhengzi_decoder.names import is_everyday_word
 from zhengzi_decoder.rewards import (
     TermEvidence,
     changed_offsets,
@@ -112,7 +112,7 @@ class Passage:
         return (
             change.confidence >= _SURE
             and min(neighbours, default=0.0) >= _UNDOUBTED
-            and any(begins_with_word(word, lexicon) for word in words if len(word) == 2)
+            and any(is_everyday_word(word, lexicon) for word in words)
         )
 
     def _make(self, changes: dict[int, Change]) -> None:

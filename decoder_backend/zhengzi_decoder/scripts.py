@@ -1,10 +1,13 @@
 """Traditional text: the network reads a Simplified view, and replacements are converted back."""
 
+import re
 from functools import cache
 
 from opencc import OpenCC
 
 _WORD_REACH = 3
+# Standard in Taiwan or Hong Kong, wrong on the mainland, and not in OpenCC's regional tables.
+_REGIONAL_SPELLING = re.compile("甚麼|紀錄|身分|計畫|規畫|[部成水]份|帳[號戶單目]|訊息|姊|惟|回覆")
 
 
 @cache
@@ -65,9 +68,11 @@ def is_regional_word(text: str, offset: int) -> bool:
     """Whether `offset` is in a word such as 網路 or 程式, which the network takes for a typo."""
     start = max(0, offset - _WORD_REACH)
     around = text[start : offset + 1 + _WORD_REACH]
+    place = offset - start
+    if any(found.start() <= place < found.end() for found in _REGIONAL_SPELLING.finditer(around)):
+        return True
     mainland: str = _converter("tw2sp").convert(around)
     literal = _convert("tw2s", around)
-    place = offset - start
     return not mainland.startswith(literal[: place + 1]) and not mainland.endswith(literal[place:])
 
 

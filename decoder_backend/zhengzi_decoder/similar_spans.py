@@ -2,7 +2,7 @@
 
 A term is indexed by the sound of its whole and of each half. A span that shares one of these is
 then compared with the term character by character. Everything runs on arrays, for many sentences
-at once, so a million terms cost some tens of megabytes and a thousand are indexed in a millisecond.
+at once, so a large dictionary stays small and a request's own terms are cheap to index.
 """
 
 from collections.abc import Iterator, Sequence
@@ -72,6 +72,17 @@ class SimilarSpans:
         self._codes = _codes("".join(terms))
         self._lengths = np.fromiter(map(len, terms), np.int32, len(terms))
         self._starts = np.cumsum(self._lengths, dtype=np.int32) - self._lengths
+        self._longest_seed = min(int(self._lengths.max(initial=0)), _LONGEST_SEED)
+        keys, owners, places = self._seeds()
+        order = np.argsort(keys, kind="stable")
+        keys, self._owners, self._places = keys[order], owners[order], places[order]
+        del order, owners, places
+        firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))[: len(keys)]
+        self._keys = np.append(keys[firsts], np.iinfo(np.uint64).max)
+        self._bounds = np.append(firsts, len(keys)).astype(np.int32)
+
+    def _seeds(self) -> tuple[Array, Array, Array]:
+        """Each seed's hash, its term, and its offset in the term."""
         indices = np.flatnonzero(self._lengths > 1).astype(np.int32)
         lengths = self._lengths[indices]
         halves = lengths // 2
@@ -80,17 +91,11 @@ class SimilarSpans:
         places = np.concatenate([0 * halves, 0 * halves, halves])
         sizes = np.minimum(np.concatenate([lengths, halves, lengths - halves]), _LONGEST_SEED)
         starts = self._starts[owners] + places
-        self._longest_seed = int(sizes.max(initial=0))
         keys = np.zeros(len(owners), np.uint64)
         for size, hashes in enumerate(self._hashes(self._codes), 1):
             chosen = sizes == size
             keys[chosen] = hashes[starts[chosen]]
-        order = np.argsort(keys, kind="stable")
-        keys, self._owners, self._places = keys[order], owners[order], places[order]
-        firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))[: len(keys)]
-        self._keys = np.append(keys[firsts], np.iinfo(np.uint64).max)
-        self._firsts = firsts
-        self._counts = np.minimum(np.diff(np.append(firsts, len(keys))), _TERMS_PER_SEED)
+        return keys, owners, places
 
     def find(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
         """For each text, the start and the term's index of every similar but unequal span."""
@@ -130,8 +135,9 @@ class SimilarSpans:
         slots = np.searchsorted(self._keys, keys)
         hits = self._keys[slots] == keys
         slots = slots[hits]
-        counts = self._counts[slots]
-        seeds = _ranges(self._firsts[slots], counts)
+        firsts = self._bounds[slots]
+        counts = np.minimum(self._bounds[slots + 1] - firsts, _TERMS_PER_SEED)
+        seeds = _ranges(firsts, counts)
         starts = np.repeat(offsets[hits], counts) - self._places[seeds]
         terms = self._owners[seeds]
         fits = (starts >= 0) & (starts + self._lengths[terms] <= len(codes))

@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import replace
 from itertools import accumulate, compress
-from statistics import fmean
+from statistics import fmean, median
 
 from matplotlib.figure import Figure
 
@@ -84,7 +84,7 @@ def paths(study: Study) -> str:
             math.prod(map(len, paper_rule(text, lattice, dictionaries, PAPER)[0].values()))
             for text, lattice in zip(texts, lattices, strict=True)
         ]
-        ours.append(f"{fmean(counts):.2f}")
+        ours.append(f"{fmean(counts):,.2f} (median {median(counts):,.0f})")
     return _by_domain("Candidate paths a sentence, after pruning", [_PUBLISHED_PATHS, ours])
 
 

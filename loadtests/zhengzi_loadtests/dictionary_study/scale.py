@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from operator import sub, truediv
 from pathlib import Path
 from statistics import median
 
@@ -46,9 +47,15 @@ def scale(study: Study) -> str:
             "Loading 1,000,000 terms from a file",
             f"{duration(seconds)}, {peak / 1e6:.0f} MB at peak",
         ],
-        ["One sentence, no dictionary, median", duration(plain)],
-        [f"Added by {min(len(real), 100_000):,} terms", f"{with_large / plain - 1:.1%}"],
-        ["Added by 1,000 terms sent with the request", duration(with_terms - plain)],
+        ["One sentence, no dictionary, median", duration(median(plain))],
+        [
+            f"Added by {min(len(real), 100_000):,} terms",
+            f"{median(map(truediv, with_large, plain)) - 1:.1%}",
+        ],
+        [
+            "Added by 1,000 terms sent with the request",
+            duration(median(map(sub, with_terms, plain))),
+        ],
     ]
     for label, names in (("no dictionary", ()), ("med dictionary", ("med",))):
         rate = _python_rate(study, corrector, texts, Options(dictionaries=names))
@@ -71,20 +78,20 @@ def _memory(field: str) -> int:
 
 def _latencies(
     study: Study, corrector: Corrector, texts: Sequence[str], choices: Sequence[Options]
-) -> list[float]:
-    """Each choice's median. They take turns, so that a busy moment slows all alike."""
+) -> list[list[float]]:
+    """Each choice's time for each text. They take turns, so that a busy moment slows all alike."""
     times: list[list[float]] = [[] for _ in choices]
     for text in texts:
         for options, taken in zip(choices, times, strict=True):
             started = time.perf_counter()
             corrector.correct([text], options, study.encode)
             taken.append(time.perf_counter() - started)
-    return list(map(median, times))
+    return times
 
 
 def _python_rate(study: Study, corrector: Corrector, texts: list[str], options: Options) -> float:
     """Replays the network's outputs, so that only the work around it is timed."""
-    outputs = []
+    outputs: list[Tensors] = []
 
     def record(inputs: Tensors) -> Tensors:
         outputs.append(study.encode(inputs))
