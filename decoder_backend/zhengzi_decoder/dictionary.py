@@ -43,27 +43,30 @@ def folded(text: str) -> str:
     return _FOLDABLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]).lower(), text)
 
 
+def _differing_keys(terms: list[str]) -> dict[str, str]:
+    """The Simplified, folded form of each term that is not written so."""
+    keys: dict[str, str] = {}
+    for start in range(0, len(terms), _LINES_AT_ONCE):
+        lines = terms[start : start + _LINES_AT_ONCE]
+        plain = simplified_lines(folded("\n".join(lines)).split("\n"))
+        keys |= {term: key for term, key in zip(lines, plain, strict=True) if key != term}
+    return keys
+
+
 class Dictionary:
     """Terms match text that is Simplified and `folded`. Pairs match text as it is written."""
 
     def __init__(self, entries: Entries, alphabet: Alphabet) -> None:
         self._size = len(entries.terms) + len(entries.pairs)
-        self._weights: dict[str, float] = {}
-        self._written: dict[str, str] = {}
         rights = (right for right in entries.pairs.values() if right not in entries.terms)
         self._entered = [t for t in chain(entries.terms, rights) if t and "\n" not in t]
-        self._terms: list[str] = []
-        for start in range(0, len(self._entered), _LINES_AT_ONCE):
-            lines = self._entered[start : start + _LINES_AT_ONCE]
-            keys = simplified_lines(folded("\n".join(lines)).split("\n"))
-            for term, key in zip(lines, keys, strict=True):
-                # Most terms are their own key and weigh 1, and then cost only a place in a list.
-                self._terms.append(term if key == term else key)
-                if key != term:
-                    self._written[key] = term
-                if (weight := entries.terms.get(term, 1.0)) != 1:
-                    self._weights[key] = weight
-        self._terms.sort()
+        # Most terms are their own key and weigh 1, and then cost only a place in a list.
+        keys = _differing_keys(self._entered)
+        self._written = {key: term for term, key in keys.items()}
+        self._weights = {
+            keys.get(t, t): weight for t, weight in entries.terms.items() if weight != 1
+        }
+        self._terms = sorted(map(keys.get, self._entered, self._entered))
         count = max(_SHORT_LIST, len(self._terms))
         self._focus = max(0.0, math.log(_LONG_LIST / count, _LONG_LIST / _SHORT_LIST))
         self._initials = {term[0] for term in chain(self._entered, self._written)}
