@@ -125,6 +125,16 @@ def test_each_size_has_its_own_bound_and_room_comes_back(rig):
     rig.submit(2, "long")
 
 
+def test_short_requests_are_refused_while_the_queue_is_slow_however_few_wait(rig):
+    rig.occupy()
+    rig.submit(1)
+    time.sleep(0.55)
+    with pytest.raises(OverloadedError, match="waiting over"):
+        rig.submit(2)
+    assert rig.next_call() == [1]
+    rig.submit(2)
+
+
 def test_a_caller_who_has_gone_gets_no_more_of_the_encoder(rig):
     rig.occupy()
     gone = rig.submit(1, gone=lambda: True)

@@ -22,6 +22,8 @@ Size = Literal["short", "long"]
 
 # However many short requests wait, a long one gets a turn after this long.
 _LONG_PATIENCE_SECONDS = 0.25
+# A count alone would let latency grow as the machine slows down.
+_SHORT_WAIT_SECONDS = 0.5
 # Asking whether a caller has left is a round trip to Triton; one who has just come has not.
 _FRESH_SECONDS = 0.005
 
@@ -68,8 +70,15 @@ class Scheduler:
                 raise UnavailableError("shutting down")
             if self._in_progress[job.size] >= self._room[job.size]:
                 raise OverloadedError(f"{self._room[job.size]} {job.size} requests are in progress")
+            queue = self._waiting[job.size]
+            if (
+                job.size == "short"
+                and queue
+                and job.arrived - queue[0].arrived > _SHORT_WAIT_SECONDS
+            ):
+                raise OverloadedError(f"short requests are waiting over {_SHORT_WAIT_SECONDS} s")
             self._in_progress[job.size] += 1
-            self._waiting[job.size].append(job)
+            queue.append(job)
             self._changed.notify()
 
     def close(self) -> None:

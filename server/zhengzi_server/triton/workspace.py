@@ -6,6 +6,7 @@ every path, `sys.path` included, as a link with an ASCII name in this folder.
 
 import fcntl
 import os
+import re
 import shutil
 import sys
 import sysconfig
@@ -60,7 +61,9 @@ class Workspace:
 def open_workspace(settings: ServerSettings, installation: Installation) -> Iterator[Workspace]:
     plan = plan_repository(settings.target, available_cores(), tensorrt=settings.tensorrt)
     export = exported(settings.checkpoint, settings.target)
-    parent = Path(tempfile.gettempdir() if tempfile.gettempdir().isascii() else "/tmp")
+    # Triton also puts this path in a shell command, unquoted.
+    is_plain = re.fullmatch(r"[\w./-]+", tempfile.gettempdir(), re.ASCII)
+    parent = Path(tempfile.gettempdir() if is_plain else "/tmp")
     _remove_abandoned(parent)
     with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent) as name, _locked(Path(name)):
         folder = Path(name)
