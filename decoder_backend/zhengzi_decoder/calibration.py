@@ -8,8 +8,8 @@ from zhengzi_decoder.encoding import Lattice
 from zhengzi_decoder.lexicon import Lexicon
 
 _REACH = 4
-# The word list cannot lift a candidate from further behind the input than this, so it is not asked.
-_HOPELESS_MARGIN = -7.0
+# The word list cannot lift a candidate with a lower log-probability, so it is not asked.
+_HOPELESS_SCORE = -3.5
 _LARGEST_GAIN = 12.0
 
 Evidence = tuple[float, ...]
@@ -52,7 +52,7 @@ def gather_evidence(
         for character, score in scores.items():
             if character != seen:
                 margin, gain = score - scores[seen], 0.0
-                if margin > _HOPELESS_MARGIN and score > _HOPELESS_MARGIN:
+                if score > _HOPELESS_SCORE:
                     as_written = as_written or lexicon.parse(before + seen + after)[0]
                     gain = lexicon.parse(before + character + after)[0] - as_written
                     gain = max(-_LARGEST_GAIN, min(gain, _LARGEST_GAIN))

@@ -29,4 +29,4 @@ exec torchrun --nproc-per-node "${PROCESSES:-2}" --master-addr 127.0.0.1 -m zhen
   --base google-bert/bert-base-chinese --look-alikes "$data/confusion/shape.tsv" \
   "${arguments[@]}" --text "$split/health.txt:10" --text "$split/posts.txt:5" \
   --pairs "$split/posts.tsv:12" --pairs "$data/train/wang_sample.tsv:2" \
-  --validation-pairs "$split/posts.validation.tsv" --steps 2400 --output "$output" "$@"
+  --validation-pairs "$split/posts.validation.tsv" --steps 1650 --output "$output" "$@"
