@@ -17,6 +17,7 @@ _UNKNOWN_CHARACTER = -18.0
 class Lexicon:
     def __init__(self, words: Trie, log_frequencies: NDArray[np.float32]) -> None:
         self._words = words
+        # A memoryview gives Python floats, several times faster than indexing the array.
         self._log_frequencies = log_frequencies.data
 
     @classmethod
@@ -34,7 +35,7 @@ class Lexicon:
 
     def save(self, folder: Path) -> None:
         (folder / _WORDS).write_bytes(self._words.tobytes())
-        np.save(folder / _FREQUENCIES, self._log_frequencies)
+        np.save(folder / _FREQUENCIES, np.asarray(self._log_frequencies))
 
     def log_frequency(self, word: str) -> float | None:
         """The natural logarithm of the word's share of running text."""

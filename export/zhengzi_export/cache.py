@@ -63,7 +63,14 @@ def _export_once(checkpoint: Path, target: Target, folder: Path) -> None:
 
 def _export_in_child(checkpoint: Path, target: Target, folder: Path) -> None:
     """In a child, so that the caller does not keep torch and its gigabytes for life."""
-    command = [sys.executable, "-m", "zhengzi_export.exporter", checkpoint, target, folder]
+    command = [
+        sys.executable,
+        "-m",
+        "zhengzi_export.exporter",
+        str(checkpoint),
+        target,
+        str(folder),
+    ]
     child = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=False)
     if child.returncode:
         shutil.rmtree(folder, ignore_errors=True)

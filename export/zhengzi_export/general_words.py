@@ -1,6 +1,7 @@
 """General Chinese words with their frequencies, from jieba's word list."""
 
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 from zhengzi_decoder.lexicon import Lexicon
@@ -14,8 +15,8 @@ class Word(NamedTuple):
 
 def general_words() -> dict[str, Word]:
     # Importing jieba is slow and prints warnings; only its list is needed.
-    listing = distribution("jieba").locate_file("jieba/dict.txt").read_text(encoding="utf-8")
-    rows = map(str.split, listing.splitlines())
+    listing = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
+    rows = map(str.split, listing.read_text(encoding="utf-8").splitlines())
     return {word: Word(int(frequency), tag) for word, frequency, tag in rows}
 
 

@@ -54,7 +54,7 @@ def to_int8(model: onnx.ModelProto) -> onnx.ModelProto:
 
 def _int8_linear(gemm: NodeProto) -> list[NodeProto]:
     rows, weight, bias = gemm.input
-    nodes = []
+    nodes: list[NodeProto] = []
 
     def add(operator: str, *inputs: str, domain: str | None = None) -> str:
         output = f"{gemm.output[0]}/{len(nodes)}"

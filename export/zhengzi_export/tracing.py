@@ -77,4 +77,4 @@ def _fold(network: Network) -> None:
             if isinstance(child, AdaptedLinear):
                 setattr(parent, name, child.merged())
     table = network.bert_encoder.embedding(torch.arange(len(network.alphabet.tokens)))
-    network.bert_encoder.embedding = nn.Embedding(*table.shape, _weight=table)
+    network.bert_encoder.embedding = nn.Embedding(len(table), table.shape[1], _weight=table)

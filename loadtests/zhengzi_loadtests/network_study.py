@@ -48,9 +48,9 @@ def main() -> None:
     validation = Validation(read_pairs(arguments.pairs), general_lexicon())
     calibration = Manifest.load(arguments.checkpoint).calibration
     network = load_network(arguments.checkpoint)
-    int8 = Ensemble(exported(arguments.checkpoint), available_cores())
+    int8: Encode = Ensemble(exported(arguments.checkpoint), available_cores())
     rows = []
-    for label, encode in [("int8", int8), *torch_variants(network)]:
+    for label, encode in ({"int8": int8} | dict(torch_variants(network))).items():
         lattices = validation.calibrated(validation.lattices(network, encode), calibration)
         metrics = validation.measure(lattices, calibration.min_confidence)
         scores = (metrics.strict_correction.f1, metrics.false_alarms)

@@ -120,14 +120,15 @@ class Objective(nn.Module):
     def refresh_glyph_table(self) -> None:
         if self.images is not None:
             encoder = self.network.glyph_encoder
-            encoder.table.copy_(torch.cat([*map(encoder.embed_images, self.images.split(512))]))
+            parts = map(encoder.embed_images, torch.split(self.images, 512))
+            encoder.table.copy_(torch.cat(list(parts)))
 
     def _glyphs(self, in_play: Tensor) -> tuple[Tensor, Tensor]:
         """The glyph table, with live rows for `in_play`, and ECSpell's equation 9."""
         encoder = self.network.glyph_encoder
         if self.images is None:
             return encoder.table, encoder.table.new_zeros(())
-        in_play = in_play.unique()[:_GLYPHS_A_STEP]
+        in_play = torch.unique(in_play)[:_GLYPHS_A_STEP]
         # A constant count spares the convolutions from being compiled anew at every step.
         preference = torch.rand(len(self.images), device=in_play.device).index_fill(0, in_play, 2)
         chosen = preference.topk(_GLYPHS_A_STEP).indices

@@ -73,7 +73,7 @@ class Trainer:
         sizes = [parameter.numel() for parameter in self._trained.values()]
         self._gradients = torch.zeros(sum(sizes), device=self.device)
         for parameter, part in zip(
-            self._trained.values(), self._gradients.split(sizes), strict=True
+            self._trained.values(), torch.split(self._gradients, sizes), strict=True
         ):
             parameter.grad = part.view_as(parameter)
         self._optimizer = torch.optim.AdamW(self._trained.values(), betas=(0.9, 0.98), fused=True)
@@ -129,4 +129,4 @@ class Trainer:
 def _has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,6 +1,8 @@
 """The channel score: how easily each candidate is mistyped as the character that was seen."""
 
 from collections import defaultdict
+from functools import reduce
+from operator import add
 
 import torch
 from torch import Tensor, nn
@@ -110,8 +112,6 @@ class Channel(nn.Module):
         """(rows, classes): about 1 for homophones, over every reading of both characters."""
         slips = (self.slip_scores * _PACE).exp()
         readings = list(zip(self.sounds, self.sound_weights, strict=True))
-        meant = sum(slips[sounds[seen]] * weights[seen, None] for sounds, weights in readings)
-        affinity = sum(
-            torch.index_select(meant, 1, sounds) * weights for sounds, weights in readings
-        )
-        return affinity + torch.tensor(_UNRELATED).exp()
+        meant = reduce(add, (slips[ids[seen]] * weights[seen, None] for ids, weights in readings))
+        affinities = (torch.index_select(meant, 1, ids) * weights for ids, weights in readings)
+        return sum(affinities, torch.tensor(_UNRELATED).exp())
