@@ -11,6 +11,7 @@ from zhengzi_runtime.graphs import Ensemble
 
 LINES = (Path(__file__).parents[1] / "data" / "cases.jsonl").read_text("utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES]
+KNOWN_MISSES = ("排查原音", "写的真", "读过得", "尊首")
 
 
 @pytest.fixture(scope="module")
@@ -18,13 +19,11 @@ def corrector(scorer):
     return Corrector(scorer, DictionaryStore(None, scorer.alphabet))
 
 
-def test_reported_kinds_of_fault(embedded):
-    wrong = [
-        (case["kind"], case["text"][:40])
-        for case in CASES
-        if embedded.correct(case["text"], terms=case.get("terms", ())).text != case["expected"]
-    ]
-    assert len(CASES) - len(wrong) >= 63, wrong
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
+def test_reported_kinds_of_fault(embedded, case, request):
+    if any(typo in case["text"] for typo in KNOWN_MISSES):
+        request.applymarker(pytest.mark.xfail(reason="the shipped weights miss this typo"))
+    assert embedded.correct(case["text"], terms=case.get("terms", ())).text == case["expected"]
 
 
 def test_edits_do_not_depend_on_batch_mates(corrector, export_folder):

@@ -29,11 +29,11 @@ def test_a_run_from_a_base_folder_can_be_served(
     train, text, tiny_checkpoint, tmp_path, monkeypatch
 ):
     (tmp_path / "pairs.tsv").write_text("明天在见\t明天再见\n" * 9 + "按装\t安装\n", "utf-8")
-    arguments = ["--text", text, "--pairs", tmp_path / "pairs.tsv", "--steps", 40]
+    arguments = ["--text", f"{text}:1", "--pairs", f"{tmp_path}/pairs.tsv:3", "--steps", 80]
     arguments += ["--base", Manifest.load(tiny_checkpoint).network.base]
     status, log = train(*arguments, "--set", "trainer.learning_rate=0.005")
     assert status == 0, log
-    assert "step 40 of 40" in log
+    assert "step 80 of 80" in log
     assert "validation F1" in log
     assert (tmp_path / "out" / "loss.png").stat().st_size
 

@@ -50,7 +50,8 @@ def test_a_resumed_run_equals_an_unbroken_one(tiny_checkpoint, tmp_path):
     done = [next(steps) for _ in range(3)]
     broken.save_state(tmp_path / "state")
     resumed.load_state(tmp_path / "state")
-    assert done + list(resumed.run()) == expected
+    # Threads add gradients in no fixed order, so the last digits differ.
+    torch.testing.assert_close(done + list(resumed.run()), expected, rtol=1e-4, atol=0)
 
 
 def test_each_pronunciation_weighting_gives_its_own_loss(tiny_checkpoint, alphabet):
