@@ -1,6 +1,7 @@
 """Writes a checkpoint's graphs and decoder tables. `cache.exported` runs it as a program."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -8,6 +9,7 @@ import onnx
 
 from zhengzi.errors import InvalidFileError, SetupError
 from zhengzi_decoder.scoring import Scorer
+from zhengzi_export.activations import measure_spreads
 from zhengzi_export.cache import EXIT_CODES, Target
 from zhengzi_export.checkpoint import Manifest
 from zhengzi_export.general_words import general_lexicon
@@ -20,9 +22,9 @@ def export(checkpoint: Path, target: Target, folder: Path) -> None:
     _report("Preparing the model, which happens once. Loading the base model")
     network = load_network(checkpoint)
     folder.mkdir()
+    lower = partial(to_int8, spreads=measure_spreads(network)) if target == "cpu" else to_float16
     for stage, graph in trace_stages(network):
         _report(f"Exporting {stage}")
-        lower = to_int8 if target == "cpu" else to_float16
         onnx.save(lower(graph), folder / f"{stage}.onnx")
     _report("Writing the decoder's tables")
     calibration = Manifest.load(checkpoint).calibration

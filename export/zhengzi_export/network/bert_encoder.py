@@ -15,11 +15,11 @@ from zhengzi_export.network.layers import (
     NORM_EPSILON,
     AdaptedLinear,
     Memory,
-    Packing,
     TransformerLayer,
     attention_bias,
     zeroed,
 )
+from zhengzi_export.network.packing import HeadPacking
 from zhengzi_export.network.settings import NetworkSettings
 
 _DETECTOR_WIDTH = 192
@@ -94,6 +94,7 @@ class BertEncoder(nn.Module):
         ]
         self.layers = nn.ModuleList(layers)
         self._layers = layers
+        self._heads = base.heads
         self.transform = linear(width, width)
         self.transform_norm = nn.LayerNorm(width, NORM_EPSILON)
         self.detector = nn.Sequential(
@@ -111,7 +112,7 @@ class BertEncoder(nn.Module):
         return reading.hidden, reading.doubt, suspects.int(), probes[:, :count], probes[:, count:]
 
     def read(self, characters: Tensor) -> Reading:
-        packing = Packing(characters != PADDING, rounded=self.training)
+        packing = HeadPacking(characters != PADDING, self._heads, rounded=self.training)
         bias = attention_bias(packing.present.unsqueeze(1))
         embedded = self.embedding(packing.pack(characters))
         rows = self._place(embedded, packing.pack(_positions_of(characters)))
@@ -139,7 +140,7 @@ class BertEncoder(nn.Module):
         BERT mostly copies the character it sees. A probe sees all tokens but that one, through
         their cached keys and values, so it costs one token rather than one sentence.
         """
-        packing = probe_packing(positions, rounded=self.training)
+        packing = HeadPacking(positions > 0, self._heads, rounded=self.training, sparse=True)
         elsewhere = _positions_of(characters).unsqueeze(1) != positions.unsqueeze(2)
         bias = attention_bias((characters != PADDING).unsqueeze(1) & elsewhere)
         places = packing.pack(positions)
@@ -155,12 +156,6 @@ class BertEncoder(nn.Module):
     def _prepare_output(self, rows: Tensor) -> Tensor:
         hidden: Tensor = self.transform_norm(functional.gelu(self.transform(rows)).to(rows.dtype))
         return hidden
-
-
-def probe_packing(positions: Tensor, *, rounded: bool = False) -> Packing:
-    """The slots of `positions` that are in use, and the very first, so that there is a row."""
-    first = torch.ones_like(positions).flatten().cumsum(0).view_as(positions) == 1
-    return Packing((positions > 0) | first, rounded=rounded)
 
 
 def _positions_of(characters: Tensor) -> Tensor:

@@ -12,11 +12,11 @@ from zhengzi_export.network.bert_encoder import pretrained_rows
 from zhengzi_export.network.channel import Channel
 from zhengzi_export.network.layers import (
     BLOCKED,
-    Packing,
     TransformerLayer,
     attention_bias,
     zeroed,
 )
+from zhengzi_export.network.packing import HeadPacking
 from zhengzi_export.network.settings import NetworkSettings
 
 _HEADS = 4
@@ -68,7 +68,7 @@ class Fusion(nn.Module):
 
     def fuse(self, characters: Tensor, hidden: Tensor, glyphs: Tensor, pinyin: Tensor) -> Tensor:
         """(sentences, length, fusion width), from the three encoders' outputs."""
-        packing = Packing(characters != PADDING)
+        packing = HeadPacking(characters != PADDING, _HEADS)
         bias = attention_bias(packing.present.unsqueeze(1))
         merged = self.merge(packing.pack(torch.cat([hidden, glyphs, pinyin], 2)))
         rows = self.merge_norm(merged)

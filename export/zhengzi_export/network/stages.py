@@ -8,10 +8,10 @@ from torch import Tensor, nn
 
 from zhengzi_decoder.alphabet import FIRST_HAN
 from zhengzi_decoder.encoding import Tensors
-from zhengzi_export.network.bert_encoder import probe_packing
 from zhengzi_export.network.fusion import Evidence
 from zhengzi_export.network.layers import BLOCKED
 from zhengzi_export.network.network import Network
+from zhengzi_export.network.packing import Packing, numbered
 
 OUTPUTS = {
     "bert_encoder": ("hidden", "doubt", "suspects", "suspect_probes", "asked_probes"),
@@ -52,9 +52,9 @@ class FusionStage(nn.Module):
         (sentences, slots, 1 + top k), the input character first; and the asked characters' scores.
         """
         positions = torch.cat([suspects, asked_positions], 1).long()
-        packing = probe_packing(positions)
-        token_numbers = torch.ones_like(characters).long().flatten().cumsum(0).view_as(characters)
-        chosen = packing.pack(token_numbers.gather(1, positions)) - 1
+        # The very first slot is scored even if unused, so that there is a row.
+        packing = Packing((positions > 0) | (numbered(positions) == 0))
+        chosen = packing.pack(numbered(characters).gather(1, positions))
         fused = self.fusion.fuse(characters, hidden, glyphs, pinyin)
         seen, syllable, doubts, hiddens, fuseds = (
             grid.flatten(0, 1).index_select(0, chosen)
