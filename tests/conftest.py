@@ -47,6 +47,7 @@ def tiny_checkpoint(tmp_path_factory):
 
     from zhengzi_decoder.alphabet import Alphabet
     from zhengzi_decoder.calibration import Calibration
+    from zhengzi_decoder.ngrams import Ngrams
     from zhengzi_export.checkpoint import ALPHABET, SHIPPED
     from zhengzi_export.network.base_model import load_base_model
     from zhengzi_export.network.network import Network
@@ -61,5 +62,6 @@ def tiny_checkpoint(tmp_path_factory):
     BertForMaskedLM(config).save_pretrained(base)
     (base / "vocab.txt").write_text("\n".join(alphabet.tokens), encoding="utf-8")
     settings = NetworkSettings(base=str(base), revision=None, adapter_rank=4, fusion_width=32)
-    save_network(Network(load_base_model(settings), alphabet, settings), Calibration(), checkpoint)
+    network = Network(load_base_model(settings), alphabet, settings)
+    save_network(network, Calibration(), Ngrams(), checkpoint)
     return checkpoint

@@ -4,8 +4,9 @@ import re
 from functools import cached_property
 from itertools import accumulate
 
+from zhengzi_decoder.evidence import PARTICLES
 from zhengzi_decoder.lexicon import Lexicon
-from zhengzi_decoder.names import Name, find_names, is_everyday_word
+from zhengzi_decoder.names import Name, find_names, is_everyday_word, may_be_in_name
 
 # In nats.
 FORBIDDEN = 100.0
@@ -13,7 +14,6 @@ _NAME_MARGIN, _UNCUED_NAME_MARGIN = 8.0, 3.5
 _CLASSICAL_MARGIN = 9.0
 _PARTICLE_MARGIN = 0.5
 
-_PARTICLES = frozenset("的地得")
 _PRONOUNS = (frozenset("他她它牠祂"), frozenset("你妳您"))
 _ANTECEDENTS = {
     "她": re.compile("[妈母姐妹女妻婆姑姨奶娘嫂媳妇婶]|太太|夫人"),
@@ -37,16 +37,17 @@ class Caution:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self._text = text
         self._lexicon = lexicon
+        self._near_name: dict[int, bool] = {}
 
     def margin(self, offset: int, character: str) -> float:
         """What to take off the log-probability of writing `character` at `offset`."""
-        if len(_OTHER_LANGUAGE.findall(self._text)) > 2:
+        if self._is_other_language:
             return FORBIDDEN
         seen = self._text[offset]
         if any(seen in group and character in group for group in _PRONOUNS):
             return 0.0 if self._has_antecedent(offset, character) else FORBIDDEN
         changed = self._text[:offset] + character + self._text[offset + 1 :]
-        for start, end, cued in self._names:
+        for start, end, cued in self._names_near(offset):
             # 高性 only looks like a name until it is spelt 高兴.
             if start <= offset < end and not (
                 self._repairs_phrase(offset, changed, max(3, end - start))
@@ -63,7 +64,7 @@ class Caution:
         for start, end in self._classical:
             if start <= offset < end and not self._repairs_phrase(offset, changed, _SHORTEST_IDIOM):
                 return _CLASSICAL_MARGIN
-        return _PARTICLE_MARGIN if seen in _PARTICLES and character in _PARTICLES else 0.0
+        return _PARTICLE_MARGIN if seen in PARTICLES and character in PARTICLES else 0.0
 
     def _has_antecedent(self, offset: int, pronoun: str) -> bool:
         """Only a person named earlier is evidence; an occupation or a hobby is a stereotype."""
@@ -89,6 +90,15 @@ class Caution:
             and not is_everyday_word(text[found.start() : found.end() + 1], self._lexicon)
             for found in _CLASSICAL_WORD.finditer(text)
         )
+
+    def _names_near(self, offset: int) -> list[Name]:
+        if offset not in self._near_name:
+            self._near_name[offset] = may_be_in_name(self._text, offset)
+        return self._names if self._near_name[offset] else []
+
+    @cached_property
+    def _is_other_language(self) -> bool:
+        return len(_OTHER_LANGUAGE.findall(self._text)) > 2
 
     @cached_property
     def _names(self) -> list[Name]:

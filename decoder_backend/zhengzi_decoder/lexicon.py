@@ -22,7 +22,8 @@ class Lexicon:
 
     @classmethod
     def of(cls, counts: Mapping[str, int]) -> "Lexicon":
-        words = Trie(counts)
+        # One level is larger than the default three, and quicker.
+        words = Trie(counts, num_tries=1)
         total = sum(counts.values())
         log_frequencies = np.zeros(len(words), np.float32)
         for word, index in words.iteritems():
@@ -47,17 +48,16 @@ class Lexicon:
 
     def parse(self, text: str) -> tuple[float, list[str]]:
         """The log-probability and the words of the likeliest segmentation."""
-        best = [(0.0, 0)] * (len(text) + 1)
+        prefixes, log_frequencies = self._words.iter_prefixes_with_ids, self._log_frequencies
+        scores, first_words = [0.0] * (len(text) + 1), list(text)
         for start in reversed(range(len(text))):
-            choice = (best[start + 1][0] + _UNKNOWN_CHARACTER, start + 1)
-            for word, index in self._words.iter_prefixes_with_ids(
-                text[start : start + _LONGEST_WORD]
-            ):
-                end = start + len(word)
-                choice = max(choice, (best[end][0] + self._log_frequencies[index], end))
-            best[start] = choice
+            best = scores[start + 1] + _UNKNOWN_CHARACTER
+            for word, index in prefixes(text[start : start + _LONGEST_WORD]):
+                if (score := scores[start + len(word)] + log_frequencies[index]) >= best:
+                    best, first_words[start] = score, word
+            scores[start] = best
         words, start = [], 0
         while start < len(text):
-            words.append(text[start : best[start][1]])
-            start = best[start][1]
-        return best[0][0], words
+            words.append(first_words[start])
+            start += len(first_words[start])
+        return scores[0], words

@@ -35,9 +35,12 @@ _BEFORE = re.compile(
 _AFTER = re.compile(f"{_ROLES}|等人|[两二三四五][位人]|表示|介绍|告诉|担任")
 _EVERYDAY_LOG_FREQUENCY = -12.0
 _LINKS = "、和与及"
+_PLACE_KINDS = "县镇乡村屯巷"
 _PLACE = re.compile(
-    r"(?:(?<=[省市县区州镇乡在到于往自])|^)(?=([\u4e00-\u9fff]{2,3}?[县镇乡村屯巷]))"
+    r"(?:(?<=[省市县区州镇乡在到于往自])|^)"
+    rf"(?=([\u4e00-\u9fff]{{2,3}}?[{_PLACE_KINDS}]))"
 )
+_LONGEST_NAME = 5
 
 
 class Name(NamedTuple):
@@ -45,6 +48,15 @@ class Name(NamedTuple):
     end: int
     cued: bool
     """Whether the words around it say that it is a name, and not only its own characters."""
+
+
+def may_be_in_name(text: str, offset: int) -> bool:
+    """A quick test that spares most sentences from being segmented for `find_names`."""
+    first, last = max(0, offset - _LONGEST_NAME), offset + _LONGEST_NAME
+    around = _NAME.finditer(text, first, last)
+    return any(found.start() <= offset < found.end("given") for found in around) or any(
+        kind in text[offset + 1 : last] for kind in _PLACE_KINDS
+    )
 
 
 def find_names(text: str, boundaries: Container[int], lexicon: Lexicon) -> list[Name]:

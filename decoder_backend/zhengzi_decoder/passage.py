@@ -13,7 +13,6 @@ from zhengzi_decoder.beam_search import Change, Reward, best_changes
 from zhengzi_decoder.caution import FORBIDDEN, Caution
 from zhengzi_decoder.dictionary import Dictionary, Match, folded
 from zhengzi_decoder.encoding import Lattice, Question
-from zhengzi_decoder.names import is_everyday_word
 from zhengzi_decoder.rewards import (
     TermEvidence,
     changed_offsets,
@@ -31,8 +30,8 @@ _LEAST_ALTERNATIVE = 0.01
 _SURE = 0.85
 # What a later round's change needs, since it lowers the confidence of the edit that it joins.
 _LEAST_ADDITION = 0.7
-# A neighbour that the network keeps with less than this may be the other half of the typo.
-_UNDOUBTED = math.log(0.97)
+# A neighbour whose best character has less than this may be the other half of the typo.
+_UNDOUBTED = math.log(0.95)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,25 +94,11 @@ class Passage:
             }
         if not changes:
             return False
-        again = not last and not all(self._is_settled(at, changes[at], lattice) for at in changes)
+        again = not last and not all(_is_settled(offset, lattice) for offset in changes)
         if again:
             changes = {at: change for at, change in changes.items() if not _waits(at, changes)}
         self._make(changes)
         return again
-
-    def _is_settled(self, offset: int, change: Change, lattice: Lattice) -> bool:
-        """A sure change that spells a common word, among undoubted neighbours, needs no review."""
-        text, lexicon = self._text, self._job.scorer.lexicon
-        neighbours = (lattice[at][text[at]] for at in (offset - 1, offset + 1) if at in lattice)
-        words = (
-            text[offset - 1 : offset] + change.character,
-            change.character + text[offset + 1 : offset + 2],
-        )
-        return (
-            change.confidence >= _SURE
-            and min(neighbours, default=0.0) >= _UNDOUBTED
-            and any(is_everyday_word(word, lexicon) for word in words)
-        )
 
     def _make(self, changes: dict[int, Change]) -> None:
         characters = list(self._text)
@@ -232,6 +217,12 @@ class Passage:
         if self._is_traditional(offset):
             return scripts.traditional_character(self._text, offset, character)
         return character
+
+
+def _is_settled(offset: int, lattice: Lattice) -> bool:
+    """Another round seldom undoes a change. What it does is decide the change's neighbours."""
+    neighbours = (lattice[at] for at in (offset - 1, offset + 1) if at in lattice)
+    return all(max(scores.values()) >= _UNDOUBTED for scores in neighbours)
 
 
 def _waits(offset: int, changes: dict[int, Change]) -> bool:

@@ -11,14 +11,19 @@ import numpy as np
 from zhengzi_decoder.alphabet import FIRST_HAN, Alphabet
 from zhengzi_decoder.calibration import Calibration
 from zhengzi_decoder.encoding import Lattice, Question, Tensors
+from zhengzi_decoder.evidence import References
 from zhengzi_decoder.features import Features, Featurizer, pad
 from zhengzi_decoder.lexicon import Lexicon
+from zhengzi_decoder.misspellings import Misspellings
+from zhengzi_decoder.ngrams import Ngrams
 
 MAX_CHARACTERS = 128
 TOKEN_BUDGET = 256
 """Padded tokens a batch. A short request waits for one batch of a long one, so this is small."""
 
 _ALPHABET = "alphabet.json"
+_NGRAMS = "ngrams.marisa"
+_MISSPELLINGS = "misspellings.json"
 _CALIBRATION = "calibration.json"
 
 
@@ -26,7 +31,7 @@ class _Row(NamedTuple):
     question: Question
     features: Features
     asked: dict[int, str]
-    """The question's asked characters by token position, where the network can edit."""
+    """The asked and suggested characters by token position, where the network can edit."""
 
 
 class Batch(NamedTuple):
@@ -37,9 +42,10 @@ class Batch(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, alphabet: Alphabet, lexicon: Lexicon, calibration: Calibration) -> None:
-        self.alphabet = alphabet
-        self.lexicon = lexicon
+    def __init__(self, references: References, calibration: Calibration) -> None:
+        self.references = references
+        self.alphabet = alphabet = references.alphabet
+        self.lexicon = references.lexicon
         self.calibration = calibration
         self.min_confidence = calibration.min_confidence
         self._featurize = Featurizer(alphabet)
@@ -48,12 +54,20 @@ class Scorer:
     @classmethod
     def load(cls, folder: Path) -> "Scorer":
         calibration = Calibration(**json.loads((folder / _CALIBRATION).read_bytes()))
-        return cls(Alphabet.load(folder / _ALPHABET), Lexicon.load(folder), calibration)
+        references = References(
+            alphabet=Alphabet.load(folder / _ALPHABET),
+            lexicon=Lexicon.load(folder),
+            ngrams=Ngrams.load(folder / _NGRAMS),
+            misspellings=Misspellings.load(folder / _MISSPELLINGS),
+        )
+        return cls(references, calibration)
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
         self.alphabet.save(folder / _ALPHABET)
         self.lexicon.save(folder)
+        self.references.ngrams.save(folder / _NGRAMS)
+        self.references.misspellings.save(folder / _MISSPELLINGS)
         (folder / _CALIBRATION).write_text(json.dumps(asdict(self.calibration)), encoding="utf-8")
 
     def batches(self, questions: Sequence[Question], budget: int = TOKEN_BUDGET) -> list[Batch]:
@@ -84,14 +98,15 @@ class Scorer:
                 row.asked.items(), asked_scores, strict=False
             ):
                 lattice[offsets[position]].update(zip(characters, values, strict=False))
-            lattices.append(self.calibration.apply(row.question.text, lattice, self.lexicon))
+            lattices.append(self.calibration.apply(row.question.text, lattice, self.references))
         return lattices
 
     def _row(self, question: Question) -> _Row:
         features = self._featurize(question.text)
+        wanted = {**self.references.suggestions(question.text), **question.asked}
         asked = {
             features.offsets.index(offset): characters
-            for offset, characters in question.asked.items()
+            for offset, characters in wanted.items()
             if question.text[offset] in self._class_ids
         }
         return _Row(question, features, asked)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from zhengzi.errors import InvalidFileError
 from zhengzi_decoder.calibration import Calibration
+from zhengzi_decoder.ngrams import Ngrams
 from zhengzi_export.network.settings import NetworkSettings
 
 FORMAT_VERSION = 1
@@ -13,7 +14,8 @@ SHIPPED = Path(__file__).parent / "weights"
 MANIFEST = "checkpoint.json"
 ALPHABET = "alphabet.json"
 WEIGHTS = "weights.safetensors"
-FILES = (MANIFEST, ALPHABET, WEIGHTS)
+NGRAMS = "ngrams.marisa"
+FILES = (MANIFEST, ALPHABET, WEIGHTS, NGRAMS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,3 +45,10 @@ class Manifest:
     def save(self, folder: Path) -> None:
         text = json.dumps({"version": FORMAT_VERSION, **asdict(self)}, indent=2)
         (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
+
+
+def load_ngrams(folder: Path) -> Ngrams:
+    try:
+        return Ngrams.load(folder / NGRAMS)
+    except (RuntimeError, MemoryError) as error:
+        raise InvalidFileError(f"{folder / NGRAMS} is corrupt") from error

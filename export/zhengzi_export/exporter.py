@@ -11,15 +11,16 @@ from zhengzi.errors import InvalidFileError, SetupError
 from zhengzi_decoder.scoring import Scorer
 from zhengzi_export.activations import measure_spreads
 from zhengzi_export.cache import EXIT_CODES, Target
-from zhengzi_export.checkpoint import Manifest
-from zhengzi_export.general_words import general_lexicon
+from zhengzi_export.checkpoint import Manifest, load_ngrams
 from zhengzi_export.network.storage import load_network
 from zhengzi_export.precision import to_float16, to_int8
+from zhengzi_export.references import references_of
 from zhengzi_export.tracing import trace_stages
 
 
 def export(checkpoint: Path, target: Target, folder: Path) -> None:
     _report("Preparing the model, which happens once. Loading the base model")
+    ngrams = load_ngrams(checkpoint)
     network = load_network(checkpoint)
     folder.mkdir()
     lower = partial(to_int8, spreads=measure_spreads(network)) if target == "cpu" else to_float16
@@ -28,7 +29,7 @@ def export(checkpoint: Path, target: Target, folder: Path) -> None:
         onnx.save(lower(graph), folder / f"{stage}.onnx")
     _report("Writing the decoder's tables")
     calibration = Manifest.load(checkpoint).calibration
-    Scorer(network.alphabet, general_lexicon(), calibration).save(folder / "decoder")
+    Scorer(references_of(network.alphabet, ngrams), calibration).save(folder / "decoder")
 
 
 def _report(step: str) -> None:

@@ -4,8 +4,6 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
-from zhengzi_decoder.lexicon import Lexicon
-
 
 class Word(NamedTuple):
     frequency: int
@@ -18,7 +16,3 @@ def general_words() -> dict[str, Word]:
     listing = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
     rows = map(str.split, listing.read_text(encoding="utf-8").splitlines())
     return {word: Word(int(frequency), tag) for word, frequency, tag in rows}
-
-
-def general_lexicon() -> Lexicon:
-    return Lexicon.of({text: word.frequency for text, word in general_words().items()})

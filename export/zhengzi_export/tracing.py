@@ -49,6 +49,7 @@ def trace_stages(network: Network) -> Iterator[tuple[str, onnx.ModelProto]]:
         file = io.BytesIO()
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
+            # An input that a stage does not read is left out of its graph.
             # The dynamo exporter takes minutes over shapes that depend on the data.
             torch.onnx.export(
                 stage.eval(),

@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 
 from zhengzi_decoder.encoding import Encode, Tensors
+from zhengzi_decoder.scoring import Scorer
 from zhengzi_export.cache import exported
-from zhengzi_export.checkpoint import SHIPPED, Manifest
-from zhengzi_export.general_words import general_lexicon
+from zhengzi_export.checkpoint import SHIPPED
 from zhengzi_export.network.network import Network
 from zhengzi_export.network.stages import FusionStage, run_stages, stages_of, torch_encode
 from zhengzi_export.network.storage import load_network
@@ -45,10 +45,12 @@ def main() -> None:
     parser.add_argument("pairs", type=Path)
     parser.add_argument("--checkpoint", type=Path, default=SHIPPED, metavar="DIR")
     arguments = parser.parse_args()
-    validation = Validation(read_pairs(arguments.pairs), general_lexicon())
-    calibration = Manifest.load(arguments.checkpoint).calibration
+    export = exported(arguments.checkpoint)
+    scorer = Scorer.load(export / "decoder")
+    validation = Validation(read_pairs(arguments.pairs), scorer.references)
+    calibration = scorer.calibration
     network = load_network(arguments.checkpoint)
-    int8: Encode = Ensemble(exported(arguments.checkpoint), available_cores())
+    int8: Encode = Ensemble(export, available_cores())
     rows = []
     for label, encode in ({"int8": int8} | dict(torch_variants(network))).items():
         lattices = validation.calibrated(validation.lattices(network, encode), calibration)

@@ -8,7 +8,7 @@ import onnxruntime
 from zhengzi_decoder.encoding import Tensors
 from zhengzi_runtime.batching import run_together
 
-STAGES = ("bert_encoder", "glyph_encoder", "pinyin_encoder", "fusion")
+STAGES = ("glyph_encoder", "pinyin_encoder", "bert_encoder", "fusion")
 """The ensemble's steps, in an order that runs. They connect by tensor name."""
 
 

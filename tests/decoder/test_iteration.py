@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from zhengzi_decoder.settings import DecoderSettings
@@ -13,16 +15,28 @@ def test_a_second_round_finishes_a_word(decode):
 
 
 def test_a_second_round_changes_only_neighbours(decode):
-    beliefs = {"户[秃]": {"涂": 0.8}, "[真]户涂": {"针": 0.99}}
+    beliefs = {"户[秃]": {"涂": 0.8}, "[户]秃": {"糊": 0.2}, "[真]户涂": {"针": 0.99}}
     assert decode("我真户秃", beliefs).text == "我真户涂"
 
 
 def test_a_second_round_may_undo(decode):
-    assert not decode("住在隔壁", {"[隔]": {"葛": 0.8}, "[葛]": {"隔": 0.9}}).edits
+    beliefs = {"[隔]": {"葛": 0.8}, "[壁]": {"碧": 0.2}, "[葛]": {"隔": 0.9}}
+    assert not decode("住在隔壁", beliefs).edits
+
+
+def test_a_change_among_undoubted_neighbours_takes_one_round(decode):
+    asked = []
+
+    def opinion(question):
+        asked.append(question.text)
+        return {3: {"抱": math.log(0.2), "报": math.log(0.8)}}
+
+    assert decode("天气预抱", opinion).text == "天气预报"
+    assert asked == ["天气预抱"]
 
 
 def test_a_second_round_does_not_undo_a_term(decode):
-    beliefs = {"云[枢]": {"书": 0.999}}
+    beliefs = {"云[枢]": {"书": 0.999}, "[云]书": {"运": 0.1}}
     assert decode("登录星澜云书", beliefs, terms=("星澜云枢",), asked=0.01).text == "登录星澜云枢"
 
 

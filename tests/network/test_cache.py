@@ -13,7 +13,7 @@ import pytest
 from zhengzi import Client
 from zhengzi.errors import InvalidFileError, SetupError
 from zhengzi_export.cache import CACHE_VARIABLE, exported
-from zhengzi_export.checkpoint import MANIFEST, SHIPPED, WEIGHTS
+from zhengzi_export.checkpoint import MANIFEST, NGRAMS, SHIPPED, WEIGHTS
 
 EXPORT = """import sys, pathlib, zhengzi_export.cache
 print(zhengzi_export.cache.exported(pathlib.Path(sys.argv[1])))"""
@@ -70,7 +70,7 @@ def test_a_newer_checkpoint_asks_for_an_upgrade(cache, checkpoint):
         exported(checkpoint)
 
 
-@pytest.mark.parametrize("name", [MANIFEST, WEIGHTS])
+@pytest.mark.parametrize("name", [MANIFEST, WEIGHTS, NGRAMS])
 def test_a_corrupt_checkpoint_is_named(cache, checkpoint, name):
     (checkpoint / name).write_bytes((checkpoint / name).read_bytes()[:100])
     with pytest.raises(InvalidFileError, match="corrupt"):

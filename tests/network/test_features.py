@@ -65,7 +65,8 @@ def test_sounds_and_shapes(scorer):
 
 def test_calibration_normalises_and_favours_known_words(scorer):
     lattice = {3: {"被": -1.0, "备": -1.0, "贝": -1.0}}
-    scores = Calibration(weights=(0, 1, 0.5, 0.5)).apply("做好准被", lattice, scorer.lexicon)[3]
+    calibration = Calibration(weights={"margin": 1, "word_gain": 0.5, "word_loss": -0.5})
+    scores = calibration.apply("做好准被", lattice, scorer.references)[3]
     assert sum(map(math.exp, scores.values())) == pytest.approx(1)
     assert scores["备"] > scores["被"] > scores["贝"]
     assert scorer.lexicon.segment("我们明天去图书馆") == ["我们", "明天", "去", "图书馆"]

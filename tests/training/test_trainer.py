@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from zhengzi_decoder.alphabet import MASK
-from zhengzi_export.general_words import general_lexicon
 from zhengzi_export.network.storage import load_network
 from zhengzi_training.batches import Batcher
 from zhengzi_training.calibrator import (
@@ -35,10 +34,10 @@ def trainer_of(checkpoint, steps, **losses):
     return Trainer(objective, Repeated(), settings)
 
 
-def test_training_learns_its_pairs(tiny_checkpoint):
+def test_training_learns_its_pairs(tiny_checkpoint, references):
     trainer = trainer_of(tiny_checkpoint, 60)
     list(trainer.run())
-    validation = Validation(PAIRS, general_lexicon())
+    validation = Validation(PAIRS, references)
     metrics = validation.measure(validation.lattices(trainer.objective.network), 0.5)
     assert metrics.strict_correction.f1 == 1
 
@@ -79,14 +78,14 @@ def test_masking_spares_errors_and_keeps_targets(alphabet):
     ).all()
 
 
-def test_calibration_mends_overconfidence():
+def test_calibration_mends_overconfidence(references):
     rng = random.Random(0)
     margins = [rng.uniform(-6, 6) for _ in range(4000)]
     pairs = [("A", "B" if rng.random() < 1 / (1 + math.exp(-m / 3)) else "A") for m in margins]
     lattices = [{0: {"A": min(0, -margin), "B": min(0, margin)}} for margin in margins]
-    validation = Validation(pairs, general_lexicon())
+    validation = Validation(pairs, references)
     calibration = fit_calibration(validation, lattices)
-    assert calibration.weights[:2] == pytest.approx((0, 1 / 3), abs=0.08)
+    assert calibration.weights["margin"] == pytest.approx(1 / 3, abs=0.08)
     calibrated = validation.calibrated(lattices, calibration)
     assert calibration_error(reliability(validation, calibrated)) < 0.04
 

@@ -8,8 +8,9 @@ import torch
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from zhengzi_decoder.calibration import Calibration, gather_evidence
+from zhengzi_decoder.calibration import Calibration
 from zhengzi_decoder.encoding import Lattice
+from zhengzi_decoder.evidence import Evidence
 from zhengzi_training.metrics import Metrics
 from zhengzi_training.validation import Validation, proposals
 
@@ -45,18 +46,20 @@ def real_text_f1(metrics: Metrics) -> float:
     return 2 * fixed / (changed + false_alarms + 1)
 
 
-def _fit_weights(validation: Validation, lattices: Sequence[Lattice]) -> tuple[float, ...]:
+def _fit_weights(validation: Validation, lattices: Sequence[Lattice]) -> dict[str, float]:
     """Multinomial logistic regression over each doubted position's candidates."""
-    start = torch.tensor(Calibration().weights)
+    start = torch.tensor(Calibration().vector)
     columns, answers = [], []
     for source, target, lattice in zip(
         validation.sources, validation.targets, lattices, strict=True
     ):
-        for offset, rivals in gather_evidence(source, lattice, validation.lexicon).items():
+        for offset, rivals in validation.references.evidence(source, lattice).items():
             characters = [source[offset], *rivals]
             columns.append(torch.tensor([[0.0] * len(start), *rivals.values()]))
             # Where the right character is no candidate, the input is the best on offer.
             answers.append(characters.index(target[offset]) if target[offset] in rivals else 0)
+    if not columns:
+        return dict(Calibration().weights)
     evidence = pad_sequence(columns, batch_first=True)
     absent = pad_sequence([torch.zeros(len(column)) for column in columns], True, -1e4)
     weights = start.clone().requires_grad_()
@@ -65,11 +68,13 @@ def _fit_weights(validation: Validation, lattices: Sequence[Lattice]) -> tuple[f
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
         value = functional.cross_entropy(evidence @ weights + absent, torch.tensor(answers))
+        # Evidence that a small validation set seldom shows keeps its starting weight.
+        value = value + (weights - start)[1:].square().sum() / len(answers)
         value.backward()  # type: ignore[no-untyped-call]
         return value
 
     optimizer.step(loss)  # type: ignore[no-untyped-call]
-    return tuple(round(weight, 4) for weight in weights.tolist())
+    return {name: round(w, 4) for name, w in zip(Evidence._fields, weights.tolist(), strict=True)}
 
 
 def reliability(validation: Validation, calibrated: Sequence[Lattice]) -> list[Bin]:

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from zhengzi.errors import InvalidInputError
 from zhengzi_decoder.alphabet import FIRST_HAN, MASK
+from zhengzi_export.network.bert_encoder import Reading
 from zhengzi_export.network.fusion import Evidence
 from zhengzi_export.network.layers import BLOCKED
 from zhengzi_export.network.network import Network
@@ -71,7 +72,12 @@ class Objective(nn.Module):
         editable = (characters >= FIRST_HAN) & (characters < bert.classes)
         wrong = editable & (characters != targets)
 
-        reading = bert.read(characters)
+        pinyin_table = network.pinyin_encoder.table()
+
+        def read(characters: Tensor, syllables: Tensor) -> Reading:
+            return bert.read(characters, network.glyph_encoder(characters), pinyin_table[syllables])
+
+        reading = read(characters, batch.syllables)
         suspected = torch.zeros_like(wrong).scatter(1, bert.pick_suspects(reading.doubt), True)
         scored = editable & (suspected | wrong)
         ranked, order = scored.int().sort(dim=1, descending=True, stable=True)
@@ -79,14 +85,14 @@ class Objective(nn.Module):
         probes = bert.probe(characters, positions, reading.memories)[positions > 0]
 
         glyph_table, glyph_loss = self._glyphs(torch.cat([characters[scored], targets[wrong]]))
-        pinyin_table = network.pinyin_encoder.table()
 
         def fuse(characters: Tensor, syllables: Tensor, hidden: Tensor) -> Tensor:
             glyphs = functional.embedding(characters * (characters < bert.classes), glyph_table)
             return fusion.fuse(characters, hidden, glyphs, pinyin_table[syllables])
 
         def fuse_targets() -> Tensor:
-            return fuse(targets, batch.target_syllables, bert.read(targets).hidden)
+            syllables = batch.target_syllables
+            return fuse(targets, syllables, read(targets, syllables).hidden)
 
         fused = fuse(characters, batch.syllables, reading.hidden)
         known = (characters, batch.syllables, reading.doubt, reading.hidden, fused)

@@ -13,6 +13,11 @@ from zhengzi_training.confusion import Choices, ConfusionSets
 
 # Context seldom shows which of these is meant, so swapping them would teach guessing.
 _INTERCHANGEABLE = ({*"他她它牠祂"}, {*"你您妳"})
+_PARTICLE_SLIPS = {
+    "的": Choices.of({"得": 3, "地": 1}),
+    "地": Choices.of({"的": 5, "得": 1}),
+    "得": Choices.of({"的": 5, "地": 1}),
+}
 _ATTEMPTS = 8
 _WHOLE_SENTENCE = 12
 
@@ -30,13 +35,14 @@ class MaskingSettings:
     near_sound: float = 0.12
     homophone_run: float = 0.03
     observed: float = 0.09
+    particle: float = 0.15
     characters_per_extra_error: float = 30.0
     most_changed: float = 0.15
     consistent: bool = True
     """False draws a type for each error and changes single characters only, as earlier work did."""
 
 
-PAPER_MIX = MaskingSettings(sound=0.3, shape=0.3, random=0.2, unchanged=0.2, observed=0)
+PAPER_MIX = MaskingSettings(sound=0.3, shape=0.3, random=0.2, unchanged=0.2, observed=0, particle=0)
 
 
 class _Slot(NamedTuple):
@@ -71,6 +77,7 @@ class ErrorMaker:
         sound: dict[_Slots, float] = {
             self._homophones: settings.homophone,
             self._near_sounds: settings.near_sound,
+            self._particles: settings.particle,
         }
         if settings.consistent:
             sound[self._homophone_spans] = settings.homophone_span
@@ -139,6 +146,16 @@ class ErrorMaker:
 
     def _near_sounds(self, words: Sequence[str]) -> Iterable[_Slot]:
         return self._characters(words, self._confusion.near_sounds)
+
+    def _particles(self, words: Sequence[str]) -> Iterable[_Slot]:
+        """的 is so common that only its place after a lone character, often a verb, counts."""
+        lone_end = -1
+        for start, word, _ in self._words(words):
+            if word in ("地", "得") or (word == "的" and start == lone_end):
+                yield _Slot(start, 1, partial(_PARTICLE_SLIPS.__getitem__, word))
+            elif len(word) == 2 and word[1] == "得":
+                yield _Slot(start + 1, 0.2, partial(_PARTICLE_SLIPS.__getitem__, "得"))
+            lone_end = start + 1 if len(word) == 1 else -1
 
     def _look_alikes(self, words: Sequence[str]) -> Iterable[_Slot]:
         return self._characters(words, lambda character, _: self._confusion.look_alikes(character))

@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
@@ -11,12 +12,14 @@ import torch
 
 from zhengzi.errors import InvalidInputError
 from zhengzi_decoder.calibration import Calibration
+from zhengzi_decoder.ngrams import Ngrams
 from zhengzi_decoder.text_files import read_text, split_lines
-from zhengzi_export.checkpoint import Manifest
-from zhengzi_export.general_words import general_lexicon, general_words
+from zhengzi_export.checkpoint import Manifest, load_ngrams
+from zhengzi_export.general_words import general_words
 from zhengzi_export.network.base_model import load_base_model
 from zhengzi_export.network.network import Network
 from zhengzi_export.network.storage import load_network, save_network
+from zhengzi_export.references import references_of
 from zhengzi_training.alphabet_builder import build_alphabet
 from zhengzi_training.calibrator import (
     LEAST_ERRORS,
@@ -27,6 +30,7 @@ from zhengzi_training.calibrator import (
 from zhengzi_training.examples import Examples, Source
 from zhengzi_training.glyph_images import draw_both_scripts
 from zhengzi_training.losses import Objective
+from zhengzi_training.ngram_counts import recurring_ngrams
 from zhengzi_training.plots import Record, plot_history, plot_reliability
 from zhengzi_training.recipe import Recipe
 from zhengzi_training.trainer import Step, Trainer
@@ -68,9 +72,11 @@ class Run:
             for pair in source.pairs
         ]
         rng.shuffle(pairs)
-        lexicon = general_lexicon()
-        self.validation = Validation(pairs, lexicon)
-        self._quick_validation = Validation(pairs[:_QUICK_VALIDATION], lexicon)
+        found = recurring_ngrams(right for source in sources for _, right in source.pairs)
+        self._ngrams = Ngrams(chain(load_ngrams(recipe.start) if recipe.start else (), found))
+        references = references_of(network.alphabet, self._ngrams)
+        self.validation = Validation(pairs, references)
+        self._quick_validation = Validation(pairs[:_QUICK_VALIDATION], references)
         self._steps = recipe.trainer.steps
         self._trainer = Trainer(objective, examples, recipe.trainer)
         if self._state.exists():
@@ -108,7 +114,7 @@ class Run:
             f1 = self._quick_validation.measure(lattices, 0.5).strict_correction.f1
             record["validation_f1"] = f1
             line += f", validation F1 {100 * f1:.1f}"
-            save_network(self._network, self._calibration, self._output)
+            save_network(self._network, self._calibration, self._ngrams, self._output)
         self._report(line)
         return record
 
@@ -126,7 +132,7 @@ class Run:
             calibration = fit_calibration(validation, lattices)
         else:
             self._report(f"under {LEAST_ERRORS} validation sentences have errors: not calibrating")
-        save_network(self._network, calibration, self._output)
+        save_network(self._network, calibration, self._ngrams, self._output)
         calibrated = validation.calibrated(lattices, calibration)
         bins = reliability(validation, calibrated)
         plot_reliability(bins, self._output / "calibration.png")

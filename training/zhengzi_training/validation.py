@@ -6,7 +6,7 @@ from functools import partial
 
 from zhengzi_decoder.calibration import Calibration
 from zhengzi_decoder.encoding import Encode, Lattice, Question
-from zhengzi_decoder.lexicon import Lexicon
+from zhengzi_decoder.evidence import References
 from zhengzi_decoder.scoring import MAX_CHARACTERS, Scorer
 from zhengzi_export.network.network import Network
 from zhengzi_export.network.stages import stages_of, torch_encode
@@ -17,16 +17,16 @@ _TOKEN_BUDGET = 1024
 
 
 class Validation:
-    def __init__(self, pairs: Sequence[Pair], lexicon: Lexicon) -> None:
+    def __init__(self, pairs: Sequence[Pair], references: References) -> None:
         cut = [(source[:MAX_CHARACTERS], target[:MAX_CHARACTERS]) for source, target in pairs]
         self.sources = [source for source, _ in cut]
         self.targets = [target for _, target in cut]
-        self.lexicon = lexicon
+        self.references = references
 
     def lattices(self, network: Network, encode: Encode | None = None) -> list[Lattice]:
         """The uncalibrated lattices, from torch unless `encode` is given."""
         encode = encode or partial(torch_encode, stages_of(network))
-        scorer = Scorer(network.alphabet, self.lexicon, Calibration())
+        scorer = Scorer(self.references, Calibration())
         found: dict[int, Lattice] = {}
         for batch in scorer.batches([Question(text, {}) for text in self.sources], _TOKEN_BUDGET):
             lattices = scorer.lattices(batch, encode(batch.tensors))
@@ -35,7 +35,7 @@ class Validation:
 
     def calibrated(self, lattices: Sequence[Lattice], calibration: Calibration) -> list[Lattice]:
         texts = zip(self.sources, lattices, strict=True)
-        return [calibration.apply(text, lattice, self.lexicon) for text, lattice in texts]
+        return [calibration.apply(text, lattice, self.references) for text, lattice in texts]
 
     def measure(self, lattices: Sequence[Lattice], min_confidence: float) -> Metrics:
         predictions = []

@@ -24,6 +24,8 @@ from zhengzi_export.network.settings import NetworkSettings
 
 _DETECTOR_WIDTH = 192
 _SOUND_RANK = 256
+# BERT's embeddings are about this much smaller than the encoders' normalised ones.
+_FUSION_GAIN = 0.05
 
 
 def pretrained_rows(table: Tensor, base: BaseModel, alphabet: Alphabet) -> Tensor:
@@ -100,22 +102,32 @@ class BertEncoder(nn.Module):
         self.detector = nn.Sequential(
             nn.Linear(2 * width, _DETECTOR_WIDTH), nn.GELU(), nn.Linear(_DETECTOR_WIDTH, 1)
         )
+        if settings.input_fusion:
+            # With the character's own embedding, one linear layer over the concatenation.
+            self.input_fusion = zeroed(nn.Linear(2 * settings.feature_width, width))
         self.load_state_dict(base.encoder_state, strict=False, assign=True)
 
-    def forward(self, characters: Tensor, asked_positions: Tensor) -> tuple[Tensor, ...]:
+    def forward(
+        self, characters: Tensor, asked_positions: Tensor, glyphs: Tensor, pinyin: Tensor
+    ) -> tuple[Tensor, ...]:
         """characters: (sentences, length); asked_positions: (sentences, asked), 0 for none"""
-        reading = self.read(characters)
+        reading = self.read(characters, glyphs, pinyin)
         suspects = self.pick_suspects(reading.doubt)
         positions = torch.cat([suspects, asked_positions.long()], 1)
         probes = self.probe(characters, positions, reading.memories)
         count = self.settings.suspects
         return reading.hidden, reading.doubt, suspects.int(), probes[:, :count], probes[:, count:]
 
-    def read(self, characters: Tensor) -> Reading:
+    def read(self, characters: Tensor, *features: Tensor) -> Reading:
+        """features: the glyph and the pinyin embeddings, which only input fusion reads"""
         packing = HeadPacking(characters != PADDING, self._heads, rounded=self.training)
         bias = attention_bias(packing.present.unsqueeze(1))
         embedded = self.embedding(packing.pack(characters))
-        rows = self._place(embedded, packing.pack(_positions_of(characters)))
+        fused = embedded
+        if self.settings.input_fusion:
+            added = self.input_fusion(packing.pack(torch.cat(features, 2)))
+            fused = embedded + _FUSION_GAIN * added
+        rows = self._place(fused, packing.pack(_positions_of(characters)))
         memories = []
         for layer in self._layers:
             rows, memory = layer(rows, packing, bias)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from zhengzi_decoder.alphabet import Alphabet
+from zhengzi_export.network.settings import NetworkSettings
 
 IMAGE_SIZE = 24
 
@@ -18,8 +19,10 @@ class GlyphEncoder(nn.Module):
 
     table: Tensor
 
-    def __init__(self, alphabet: Alphabet, width: int) -> None:
+    def __init__(self, alphabet: Alphabet, settings: NetworkSettings) -> None:
         super().__init__()
+        width = settings.feature_width
+        self._enabled = settings.glyph
         self.cnn = nn.Sequential(
             nn.Conv2d(2, 32, 6, stride=2, padding=2),
             nn.ReLU(),
@@ -37,7 +40,7 @@ class GlyphEncoder(nn.Module):
     def embed_images(self, images: Tensor) -> Tensor:
         """images: (characters, 2, IMAGE_SIZE, IMAGE_SIZE), ink from 0 to 1"""
         embedded = self.cnn(4 * images - 1)
-        return functional.layer_norm(embedded, embedded.shape[1:])
+        return functional.layer_norm(embedded, embedded.shape[1:]) * self._enabled
 
     def forward(self, characters: Tensor) -> Tensor:
         """(sentences, length, width). Tokens that are not Han share row 0."""

@@ -17,8 +17,8 @@ class Network(nn.Module):
         self.alphabet = alphabet
         self.settings = settings
         self.bert_encoder = BertEncoder(base, alphabet, settings)
-        self.glyph_encoder = GlyphEncoder(alphabet, settings.feature_width)
-        self.pinyin_encoder = PinyinEncoder(alphabet, settings.feature_width)
+        self.glyph_encoder = GlyphEncoder(alphabet, settings)
+        self.pinyin_encoder = PinyinEncoder(alphabet, settings)
         self.fusion = Fusion(base, alphabet, settings)
 
     def own_state(self) -> dict[str, Tensor]:

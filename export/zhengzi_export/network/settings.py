@@ -15,6 +15,13 @@ class NetworkSettings:
     fusion_layers: int = 2
     suspects: int = 8
     """The most positions of a sentence that one pass re-scores."""
-    min_doubt: float = 0.015
+    min_doubt: float = 0.01
     """A position whose detected probability of error is lower keeps its character."""
     top_k: int = 8
+    input_fusion: bool = False
+    """SCOPE's: BERT reads the glyph and pinyin embeddings too, beside each character's own."""
+    glyph: bool = True
+    pinyin: bool = True
+    """For ablations: False makes that encoder's output zero."""
+    pinyin_components: bool = True
+    """False leaves the pinyin encoder the whole syllable, without its initial, final and tone."""

@@ -80,9 +80,9 @@ class FusionStage(nn.Module):
 
 def stages_of(network: Network) -> dict[str, nn.Module]:
     return {
-        "bert_encoder": network.bert_encoder,
         "glyph_encoder": network.glyph_encoder,
         "pinyin_encoder": network.pinyin_encoder,
+        "bert_encoder": network.bert_encoder,
         "fusion": FusionStage(network),
     }
 

@@ -8,7 +8,8 @@ from safetensors.torch import load_file, save
 from zhengzi.errors import InvalidFileError
 from zhengzi_decoder.alphabet import Alphabet
 from zhengzi_decoder.calibration import Calibration
-from zhengzi_export.checkpoint import ALPHABET, WEIGHTS, Manifest
+from zhengzi_decoder.ngrams import Ngrams
+from zhengzi_export.checkpoint import ALPHABET, NGRAMS, WEIGHTS, Manifest
 from zhengzi_export.network.base_model import load_base_model
 from zhengzi_export.network.network import Network
 
@@ -26,11 +27,12 @@ def load_network(folder: Path) -> Network:
     return network.eval()
 
 
-def save_network(network: Network, calibration: Calibration, folder: Path) -> None:
+def save_network(network: Network, calibration: Calibration, ngrams: Ngrams, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     weights = {name: weight.cpu().half() for name, weight in network.own_state().items()}
     partial = folder / f"{WEIGHTS}.partial"
     partial.write_bytes(save(weights))
     partial.replace(folder / WEIGHTS)
     network.alphabet.save(folder / ALPHABET)
+    ngrams.save(folder / NGRAMS)
     Manifest(network=network.settings, calibration=calibration).save(folder)

@@ -23,7 +23,7 @@ class RememberingScorer(Scorer):
     """Runs the network itself, on new questions only. For accuracy figures, never for timings."""
 
     def __init__(self, scorer: Scorer, encode: Encode) -> None:
-        super().__init__(scorer.alphabet, scorer.lexicon, scorer.calibration)
+        super().__init__(scorer.references, scorer.calibration)
         self._encode = encode
         self._known: dict[str, Lattice] = {}
         self._answers: list[Lattice] = []
