@@ -34,7 +34,12 @@ def plan_repository(target: Target, cores: int, *, tensorrt: bool = False) -> Re
             instances={"corrector": correctors, "bert_encoder": 2},
             threads={},
             corrector=CorrectorSettings(
-                lanes=2, call_tokens=4096, short_requests=512, long_requests=32, bucketed=True
+                lanes=2,
+                call_tokens=4096,
+                short_requests=512,
+                short_characters=65_536,
+                long_requests=32,
+                bucketed=True,
             ),
         )
     if tensorrt:
@@ -48,6 +53,7 @@ def plan_repository(target: Target, cores: int, *, tensorrt: bool = False) -> Re
         corrector=CorrectorSettings(
             lanes=lanes,
             short_requests=one_lane.short_requests * lanes,
+            short_characters=one_lane.short_characters * lanes,
             long_requests=one_lane.long_requests * lanes,
         ),
     )

@@ -21,7 +21,9 @@ class Rig:
     def __init__(self):
         self.calls = queue.Queue()
         self.permits = threading.Semaphore(0)
-        settings = CorrectorSettings(call_tokens=100, short_requests=6, long_requests=2)
+        settings = CorrectorSettings(
+            call_tokens=100, short_requests=6, short_characters=250, long_requests=2
+        )
         self.scheduler = Scheduler(self._encode, settings, Tally())
 
     def _encode(self, batches):
@@ -39,7 +41,9 @@ class Rig:
             return int(outputs["characters"][0, 0])
 
         answer = Future()
-        job = Job(size=size, steps=steps(), is_abandoned=gone, finish=answer.set_result)
+        job = Job(
+            size=size, characters=length, steps=steps(), is_abandoned=gone, finish=answer.set_result
+        )
         self.scheduler.submit(job)
         return answer
 
@@ -92,7 +96,9 @@ def test_work_that_needs_no_encoder_gives_way_too(rig):
         return "done"
 
     long, short = Future(), Future()
-    job = Job(size="long", steps=steps(), is_abandoned=lambda: False, finish=long.set_result)
+    job = Job(
+        size="long", characters=1, steps=steps(), is_abandoned=lambda: False, finish=long.set_result
+    )
     rig.scheduler.submit(job)
     rig.permits.release()
     short.set_result(rig.submit(1).result(WAIT))
@@ -125,11 +131,10 @@ def test_each_size_has_its_own_bound_and_room_comes_back(rig):
     rig.submit(2, "long")
 
 
-def test_short_requests_are_refused_while_the_queue_is_slow_however_few_wait(rig):
+def test_short_requests_are_bounded_by_their_characters_too(rig):
     rig.occupy()
-    rig.submit(1)
-    time.sleep(0.55)
-    with pytest.raises(OverloadedError, match="waiting over"):
+    rig.submit(1, length=200)
+    with pytest.raises(OverloadedError, match="250 characters"):
         rig.submit(2)
     assert rig.next_call() == [1]
     rig.submit(2)

@@ -19,6 +19,7 @@ async def run(settings: FaultSettings) -> list[Finding]:
     with local_server() as server:
         traffic = Traffic(server.url)
         peak = await traffic.saturate(_CALLERS_AT_PEAK, seconds / 4)
+        refused_at_peak = traffic.no_failures(f"failed calls from {_CALLERS_AT_PEAK} busy callers")
         rate = _FACTOR * peak
         calls = round(rate * seconds)
         await traffic.offer(
@@ -35,6 +36,7 @@ async def run(settings: FaultSettings) -> list[Finding]:
 
     return [
         Finding("peak throughput", f"{peak:.0f}/s"),
+        refused_at_peak,
         Finding("offered", f"{rate:.0f}/s for {seconds:g} s"),
         Finding(
             "useful throughput",

@@ -22,8 +22,6 @@ Size = Literal["short", "long"]
 
 # However many short requests wait, a long one gets a turn after this long.
 _LONG_PATIENCE_SECONDS = 0.25
-# A count alone would let latency grow as the machine slows down.
-_SHORT_WAIT_SECONDS = 0.5
 # Asking whether a caller has left is a round trip to Triton; one who has just come has not.
 _FRESH_SECONDS = 0.005
 
@@ -31,6 +29,7 @@ _FRESH_SECONDS = 0.005
 @dataclass(slots=True, kw_only=True)
 class Job:
     size: Size
+    characters: int
     steps: Generator[Tensors, Tensors, Tensors]
     """Yields the encoder's inputs, is sent its outputs, and returns the reply.
 
@@ -48,10 +47,12 @@ class Scheduler:
         self._encode = encode
         self._tally = tally
         self._room = {"short": settings.short_requests, "long": settings.long_requests}
+        self._short_characters = settings.short_characters
         self._call_tokens = {"short": settings.call_tokens, "long": settings.call_tokens // 2}
         self._changed = threading.Condition()
         self._waiting: dict[Size, deque[Job]] = {"short": deque(), "long": deque()}
         self._in_progress: Counter[Size] = Counter()
+        self._characters: Counter[Size] = Counter()
         self._long_served = 0.0
         self._closed = False
         self._busy_since: dict[int, float] = {}
@@ -70,15 +71,13 @@ class Scheduler:
                 raise UnavailableError("shutting down")
             if self._in_progress[job.size] >= self._room[job.size]:
                 raise OverloadedError(f"{self._room[job.size]} {job.size} requests are in progress")
-            queue = self._waiting[job.size]
-            if (
-                job.size == "short"
-                and queue
-                and job.arrived - queue[0].arrived > _SHORT_WAIT_SECONDS
-            ):
-                raise OverloadedError(f"short requests are waiting over {_SHORT_WAIT_SECONDS} s")
+            if job.size == "short" and self._characters["short"] >= self._short_characters:
+                raise OverloadedError(
+                    f"short requests of {self._short_characters:,} characters are in progress"
+                )
             self._in_progress[job.size] += 1
-            queue.append(job)
+            self._characters[job.size] += job.characters
+            self._waiting[job.size].append(job)
             self._changed.notify()
 
     def close(self) -> None:
@@ -197,3 +196,4 @@ class Scheduler:
         self._tally.observe(job.size, time.monotonic() - job.arrived)
         with self._changed:
             self._in_progress[job.size] -= 1
+            self._characters[job.size] -= job.characters

@@ -21,7 +21,7 @@ from zhengzi_decoder.encoding import Encode, Tensors
 from zhengzi_decoder.latin import LatinCorrector
 from zhengzi_decoder.scoring import Scorer
 from zhengzi_models.corrector.buckets import to_buckets
-from zhengzi_models.corrector.scheduler import Job, Scheduler, Size
+from zhengzi_models.corrector.scheduler import Job, Scheduler
 from zhengzi_models.corrector.settings import RESTARTS_VARIABLE, CorrectorSettings
 from zhengzi_models.corrector.tally import Series, Tally, series
 from zhengzi_runtime.batching import run_together
@@ -70,9 +70,16 @@ class CorrectionService:
             with self._tally.timing("admission"):
                 texts, options = _decode(call.inputs)
                 steps = self._steps(texts, options, call.wanted_outputs)
-                size = _size(texts, options)
+                characters = sum(len(text) or 1 for text in texts)
+                is_short = characters <= SHORT_CHARACTERS and len(options.terms) <= SHORT_TERMS
                 self._scheduler.submit(
-                    Job(size=size, steps=steps, is_abandoned=call.is_abandoned, finish=finish)
+                    Job(
+                        size="short" if is_short else "long",
+                        characters=characters,
+                        steps=steps,
+                        is_abandoned=call.is_abandoned,
+                        finish=finish,
+                    )
                 )
         except Exception as error:
             finish(error)
@@ -139,12 +146,6 @@ def _decode(inputs: Tensors) -> tuple[list[str], Options]:
         raise InvalidInputError(f"the input {wire.TEXTS} is missing")
     options = inputs[wire.OPTIONS][0] if wire.OPTIONS in inputs else ()
     return wire.decode_request(inputs[wire.TEXTS][0], options)
-
-
-def _size(texts: Sequence[str], options: Options) -> Size:
-    characters = sum(len(text) or 1 for text in texts)
-    is_short = characters <= SHORT_CHARACTERS and len(options.terms) <= SHORT_TERMS
-    return "short" if is_short else "long"
 
 
 def _log_fault(what: str, error: Exception) -> None:

@@ -18,6 +18,8 @@ class CorrectorSettings:
     short_requests: int = 128
     long_requests: int = 16
     """The most requests of each size in progress; one more is refused."""
+    short_characters: int = 2560
+    """The most in all the short requests in progress: about two seconds' work for two cores."""
     bucketed: bool = False
     """Pad to a few fixed shapes, for a backend that batches equal shapes only."""
     dictionaries: str = ""
