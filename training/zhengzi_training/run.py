@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,6 @@ import torch
 from zhengzi.errors import InvalidInputError
 from zhengzi_decoder.calibration import Calibration
 from zhengzi_decoder.ngrams import Ngrams
-from zhengzi_decoder.text_files import read_text, split_lines
 from zhengzi_export.checkpoint import Manifest, load_ngrams
 from zhengzi_export.general_words import general_words
 from zhengzi_export.network.base_model import load_base_model
@@ -29,6 +28,7 @@ from zhengzi_training.calibrator import (
 )
 from zhengzi_training.examples import Examples, Source
 from zhengzi_training.glyph_images import draw_both_scripts
+from zhengzi_training.look_alikes import read_look_alikes
 from zhengzi_training.losses import Objective
 from zhengzi_training.ngram_counts import recurring_ngrams
 from zhengzi_training.plots import Record, plot_history, plot_reliability
@@ -49,10 +49,12 @@ class Run:
         self._state = output / "run" / "state.safetensors"
         self._history = output / "run" / "history.json"
         sources, held_out = _read_data(recipe)
+        look_alikes = read_look_alikes(recipe.look_alikes) if recipe.look_alikes else {}
         _claim(output, recipe)
 
         torch.manual_seed(recipe.trainer.seed)
-        self._network = network = load_network(recipe.start) if recipe.start else _build(recipe)
+        network = load_network(recipe.start) if recipe.start else _build(recipe, look_alikes)
+        self._network = network
         self._calibration = (
             Manifest.load(recipe.start).calibration if recipe.start else Calibration()
         )
@@ -173,10 +175,8 @@ def _claim(output: Path, recipe: Recipe) -> None:
     marker.write_text(recipe.identity(), encoding="utf-8")
 
 
-def _build(recipe: Recipe) -> Network:
+def _build(recipe: Recipe, look_alikes: Mapping[str, str]) -> Network:
     base = load_base_model(recipe.network)
-    lines = split_lines(read_text(recipe.look_alikes)) if recipe.look_alikes else []
-    listed = {line[0]: line[1:] for line in map(str.strip, lines) if line}
     frequencies = {text: word.frequency for text, word in general_words().items()}
-    alphabet = build_alphabet(base.vocabulary, frequencies, recipe.font, listed)
+    alphabet = build_alphabet(base.vocabulary, frequencies, recipe.font, look_alikes)
     return Network(base, alphabet, recipe.network)
