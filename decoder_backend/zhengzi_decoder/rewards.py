@@ -11,7 +11,7 @@ from zhengzi_decoder.lexicon import Lexicon
 from zhengzi_decoder.settings import DecoderSettings
 
 # In nats. docs/decoding.md says what they were chosen on.
-_BASE = -0.5
+_BASE = -1.0
 _PER_CHARACTER, _LONG_ENOUGH = 0.9, 6
 _PER_WORD_GAIN, _LARGEST_WORD_GAIN = 0.35, 24.0
 _TERM_LOG_FREQUENCY = -13.0
@@ -19,7 +19,7 @@ _PER_FURTHER_CHANGE = 2.0
 _SHIELD, _EVERYDAY_SHIELD, _FOCUSED_SHIELD = 40.0, 0.5, 10.0
 # Shares of the reward. Real terms often differ in one character that does not sound alike
 # (肝/肺功能衰竭, 二/三尖瓣), and the network needs little help with everyday words.
-_LOOK_ALIKE_SHARE, _UNLIKE_SHARE, _EVERYDAY_SHARE = 0.4, 0.3, 0.7
+_LOOK_ALIKE_SHARE, _UNLIKE_SHARE, _EVERYDAY_SHARE = 0.4, 0.2, 0.7
 _FOCUSED_SHARE = 0.3
 # Each asked offset costs the network a token, and a smaller reward seldom lifts a character that
 # the network would not have ranked anyway.
