@@ -11,7 +11,7 @@ from zhengzi_runtime.graphs import Ensemble
 
 LINES = (Path(__file__).parents[1] / "data" / "cases.jsonl").read_text("utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES]
-KNOWN_MISSES = ("排查原音", "写的真", "读过得", "尊首")
+KNOWN_MISSES = ("排查原音", "写的真", "尊首")
 
 
 @pytest.fixture(scope="module")

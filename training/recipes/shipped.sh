@@ -7,4 +7,4 @@ source "$(dirname "$0")/open_data.sh" "$data" "$output.data"
 
 train --base google-bert/bert-base-chinese --look-alikes "$data/confusion/shape.tsv" \
   "${first_mix[@]}" --set masking.particle=0 --steps 1650 --output "$output.first"
-train --checkpoint "$output.first" "${second_mix[@]}" --seed 1 --steps 600 --output "$output"
+train --checkpoint "$output.first" "${second_mix[@]}" --seed 1 --steps 480 --output "$output"

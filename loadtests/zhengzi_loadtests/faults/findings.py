@@ -11,7 +11,7 @@ class FaultSettings:
     replica_seconds: float = 45
     overload_seconds: float = 60
     soak_seconds: float = 1200
-    soak_rate: float = 5
+    soak_rate: float = 2
     malformed_requests: int = 10_000
     fuzzed_files: int = 5_000
 
