@@ -14,7 +14,7 @@ _NAME_MARGIN, _UNCUED_NAME_MARGIN = 8.0, 3.5
 _CLASSICAL_MARGIN = 9.0
 _PARTICLE_MARGIN = 0.5
 
-_PRONOUNS = (frozenset("他她它牠祂"), frozenset("你妳您"))
+_PRONOUNS = {pronoun: group for group in ("他她它牠祂", "你妳您") for pronoun in group}
 _ANTECEDENTS = {
     "她": re.compile("[妈母姐妹女妻婆姑姨奶娘嫂媳妇婶]|太太|夫人"),
     "他": re.compile("[爸父哥弟兄男爷叔舅伯婿]|丈夫|先生|儿子|老公"),
@@ -44,7 +44,7 @@ class Caution:
         if self._is_other_language:
             return FORBIDDEN
         seen = self._text[offset]
-        if any(seen in group and character in group for group in _PRONOUNS):
+        if character in _PRONOUNS.get(seen, ""):
             return 0.0 if self._has_antecedent(offset, character) else FORBIDDEN
         changed = self._text[:offset] + character + self._text[offset + 1 :]
         for start, end, cued in self._names_near(offset):

@@ -54,9 +54,7 @@ class References:
         found = {}
         for offset, character, word in self.misspellings.repairs(text):
             before, after = text[max(0, offset - _REACH) : offset], text[offset + 1 :][:_REACH]
-            known, replaced = (
-                self.ngrams.count_around(before, each, after) for each in (character, text[offset])
-            )
+            known, replaced = self.ngrams.count_around(before, character + text[offset], after)
             # Two characters often meet by accident, so they need the runs' support.
             if known > replaced or (known == replaced and len(word) > 2):
                 found[offset] = character
@@ -79,11 +77,11 @@ class References:
         after = _likeliest(text, lattice, offset + 1, min(len(text), offset + 1 + _REACH))
         seen, scores, alphabet = text[offset], lattice[offset], self.alphabet
         as_written = self.lexicon.parse(before + seen + after)[0]
-        replaced = self.ngrams.count_around(before, seen, after)
+        replaced, *counts = self.ngrams.count_around(before, [seen, *rivals], after)
         repairs = self.misspellings.repairs(before + seen + after)
         listed = {character for at, character, _ in repairs if at == len(before)}
         evidence = {}
-        for rival in rivals:
+        for rival, known in zip(rivals, counts, strict=True):
             likelihood, words = self.lexicon.parse(before + rival + after)
             gain = max(-_LARGEST_GAIN, min(likelihood - as_written, _LARGEST_GAIN))
             evidence[rival] = Evidence(
@@ -93,7 +91,7 @@ class References:
                 word_gain=max(gain, 0),
                 word_loss=max(-gain, 0),
                 stray={len(before), len(before) + 1} <= {*accumulate(map(len, words), initial=0)},
-                known_ngrams=self.ngrams.count_around(before, rival, after),
+                known_ngrams=known,
                 replaced_ngrams=replaced,
                 unrelated=not (
                     alphabet.sound_alike(seen, rival) or alphabet.look_alike(seen, rival)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from zhengzi_decoder.alphabet import END, START, UNKNOWN, Alphabet, is_han
 
 # A Latin word or a number is one token. Spaces are none: BERT never saw one.
-_TOKEN = re.compile(r"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ]+|\S")
+_PIECE = re.compile(r"([\u4e00-\u9fff]+)|[0-9A-Za-z０-９Ａ-Ｚａ-ｚ]+|\S")
 # Common marks that BERT's vocabulary lacks, as the nearest that it has.
 _STAND_INS = str.maketrans("“”‘’…—–", "「」『』⋯--")
 _INVISIBLE = {"Cc", "Cf", "Mn", "Me"}
@@ -38,15 +39,17 @@ class Featurizer:
             [alphabet.syllable_ids[syllable] for syllable in readings.split()]
             for readings in alphabet.phrases.values()
         ]
-        self._nearest_token = lru_cache(maxsize=4096)(self._find_nearest_token)
+        self._nearest = lru_cache(maxsize=4096)(self._find_nearest_token)
 
     def __call__(self, text: str) -> Features:
         characters, offsets = [START], [-1]
-        for match in _TOKEN.finditer(text):
-            token = self._token_ids.get(match[0]) or self._nearest_token(match[0][:_LONGEST_WORD])
-            if token:
+        for piece in _PIECE.finditer(text):
+            if piece[1]:
+                characters += map(self._token_ids.get, piece[1], repeat(UNKNOWN))
+                offsets += range(*piece.span())
+            elif token := self._token_ids.get(piece[0]) or self._nearest(piece[0][:_LONGEST_WORD]):
                 characters.append(token)
-                offsets.append(match.start())
+                offsets.append(piece.start())
         characters.append(END)
         offsets.append(-1)
         syllables = [self._usual_syllables[token] for token in characters]

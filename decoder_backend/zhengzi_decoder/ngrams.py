@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 
 from marisa_trie import Trie
@@ -9,7 +10,9 @@ from marisa_trie import Trie
 SIZES = (3, 4)
 _SIDE = max(SIZES) - 1
 _NOT_HAN = re.compile("[^\u4e00-\u9fff]+")
-_SPANS = [slice(end - size, end) for size in SIZES for end in range(_SIDE + 1, _SIDE + 1 + size)]
+_runs_of = itemgetter(
+    *(slice(end - size, end) for size in SIZES for end in range(_SIDE + 1, _SIDE + 1 + size))
+)
 
 
 def plain(text: str) -> str:
@@ -33,8 +36,8 @@ class Ngrams:
     def __iter__(self) -> Iterator[str]:
         yield from self._trie
 
-    def count_around(self, before: str, character: str, after: str) -> int:
-        """How many of the seven runs through `character` are known."""
-        left, right = plain(f" {before}").rjust(_SIDE), plain(f"{after} ").ljust(_SIDE)
-        text = left[-_SIDE:] + character + right
-        return sum(map(self._trie.__contains__, map(text.__getitem__, _SPANS)))
+    def count_around(self, before: str, characters: Iterable[str], after: str) -> list[int]:
+        """For each of `characters`, how many of the seven runs through it would be known."""
+        left, right = plain(f" {before}").rjust(_SIDE)[-_SIDE:], plain(f"{after} ").ljust(_SIDE)
+        is_known = self._trie.__contains__
+        return [sum(map(is_known, _runs_of(left + each + right))) for each in characters]

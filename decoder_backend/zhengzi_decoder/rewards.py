@@ -119,9 +119,8 @@ class TermEvidence:
             for match in (raw if self._settings.raw_span_match else ())
             if not lattice.keys().isdisjoint(range(match.start, match.end))
         }
-        searched = less_margins(
-            lattice, lambda at, c: margin(at, c) + (c != text[at]) * _strongest(shields, at)
-        )
+        costs = {offset: _strongest(shields, offset) for offset in lattice}
+        searched = less_margins(lattice, lambda at, c: margin(at, c) + (c != text[at]) * costs[at])
         rewards = []
         for match, reward in contenders.items():
             offsets = changed_offsets(text, match)

@@ -13,8 +13,8 @@ def test_marks_and_sentence_ends_are_one_boundary(tmp_path):
     Ngrams(recurring_ngrams(["再见！", "好，再见"])).save(tmp_path / "ngrams")
     ngrams = Ngrams.load(tmp_path / "ngrams")
     assert set(ngrams) == {" 再见", "再见 ", " 再见 "}
-    assert ngrams.count_around("", "再", "见") == ngrams.count_around("OK……", "再", "见。好") == 3
-    assert ngrams.count_around("", "在", "见") == 0
+    assert ngrams.count_around("", "再在", "见") == [3, 0]
+    assert ngrams.count_around("OK……", "再", "见。好") == [3]
 
 
 def test_evidence_reads_a_candidate_beside_its_neighbours_best(references):
