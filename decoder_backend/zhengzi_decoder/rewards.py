@@ -1,5 +1,6 @@
 """What a dictionary's terms add to the network's scores."""
 
+import heapq
 import math
 from collections.abc import Callable, Iterable, Sequence
 
@@ -73,11 +74,13 @@ def paper_rule(
     """ECSpell's section 4.2: pruning, raw span match, and equation 14's altered span match."""
     pruned = {}
     for offset, scores in lattice.items():
-        best = max(scores, key=scores.__getitem__)
+        best, *others = heapq.nlargest(settings.candidates, scores, key=scores.__getitem__)
         if scores[best] > settings.max_log_probability:
             pruned[offset] = {best: scores[best]}
         else:
-            pruned[offset] = {c: s for c, s in scores.items() if s >= settings.min_log_probability}
+            kept = (c for c in (best, *others, text[offset]) if c in scores)
+            least = settings.min_log_probability
+            pruned[offset] = {c: scores[c] for c in kept if scores[c] >= least}
     if settings.raw_span_match:
         for match in _matches(text, {}, dictionaries)[0]:
             for offset in range(match.start, match.end):

@@ -14,6 +14,8 @@ class DecoderSettings:
     """ECSpell's ASM: reward the changes that spell a term."""
     paper_rule: bool = False
     """Score terms exactly as ECSpell's section 4.2 does, and let them propose nothing."""
+    candidates: int = 5
+    """The paper rule's k. The input character is kept beside them."""
     eta: float = 4.0
     """The paper rule's reward for each character of an altered span."""
     min_log_probability: float = -11.0

@@ -92,3 +92,9 @@ def test_beam_search_finds_the_exhaustive_optimum_of_equation_15(scorer, columns
     changes = best_changes(text, lattice, rewards, PAPER.beam)
     found = "".join(changes[at].character if at in changes else c for at, c in enumerate(text))
     assert score(found) == pytest.approx(max(score("".join(path)) for path in paths))
+
+
+def test_pruning_keeps_the_top_five_and_the_input():
+    scores = {character: -1.0 - rank for rank, character in enumerate("一二三四五六七")}
+    pruned, _ = paper_rule("七", {0: scores}, [], DecoderSettings(paper_rule=True))
+    assert "".join(pruned[0]) == "一二三四五七"
