@@ -26,6 +26,9 @@ from zhengzi_server.connection import KEY_VARIABLE
 
 # Without this a gRPC call blocks every greenlet, and calls run one at a time.
 grpc.experimental.gevent.init_gevent()
+# Each call then waits in one of these threads. With the default 10, a quick answer or refusal is
+# seen only when the slow calls before it have had their turn.
+gevent.get_hub().threadpool.maxsize = 2048
 
 events: Any = locust.events  # Its hooks are untyped.
 
