@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -55,6 +55,8 @@ class Alphabet:
     """Space-separated readings of the words in which a character has a less common one."""
     shapes: dict[str, str]
     """Each character's look-alikes, closest first."""
+    slips: dict[str, int] = field(default_factory=dict)
+    """How often labelled pairs showed one character for another, by the typed and the meant."""
 
     @classmethod
     def load(cls, path: Path) -> "Alphabet":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zhengzi_decoder.alphabet import Alphabet
 from zhengzi_decoder.encoding import Lattice
 from zhengzi_decoder.lexicon import Lexicon
-from zhengzi_decoder.misspellings import Misspellings
+from zhengzi_decoder.misspellings import PHRASE_LENGTH, Misspellings
 from zhengzi_decoder.ngrams import Ngrams
 
 PARTICLES = frozenset("的地得")
@@ -16,6 +16,7 @@ _REACH = 4
 # Nothing here can lift a candidate with a lower log-probability, so it is not looked up.
 _HOPELESS = -3.0
 _LARGEST_GAIN = 12.0
+_TYPICAL_RANK = 400
 
 
 class Evidence(NamedTuple):
@@ -39,7 +40,12 @@ class Evidence(NamedTuple):
     particles: bool
     """Both are among 的, 地 and 得."""
     misspelling: bool
-    """It repairs one of `Misspellings`."""
+    phrase: bool
+    """It repairs one of `Misspellings`; and that word is a phrase."""
+    slips: float
+    """The logarithm of how often people were seen to make this very slip."""
+    rarity: float
+    """Of the input character. A rare one surprises the network even where it is right."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +85,8 @@ class References:
         as_written = self.lexicon.parse(before + seen + after)[0]
         replaced, *counts = self.ngrams.count_around(before, [seen, *rivals], after)
         repairs = self.misspellings.repairs(before + seen + after)
-        listed = {character for at, character, _ in repairs if at == len(before)}
+        listed = {character: word for at, character, word in repairs if at == len(before)}
+        rarity = math.log(0.125 + alphabet.token_ids.get(seen, 0) / _TYPICAL_RANK)
         evidence = {}
         for rival, known in zip(rivals, counts, strict=True):
             likelihood, words = self.lexicon.parse(before + rival + after)
@@ -98,6 +105,9 @@ class References:
                 ),
                 particles=seen in PARTICLES and rival in PARTICLES,
                 misspelling=rival in listed,
+                phrase=len(listed.get(rival, "")) == PHRASE_LENGTH,
+                slips=math.log1p(alphabet.slips.get(seen + rival, 0)),
+                rarity=rarity,
             )
         return evidence
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from zhengzi_training.alphabet_builder import with_slips
 from zhengzi_training.confusion import ConfusionSets
 from zhengzi_training.masking import PAPER_MIX, ErrorMaker, MaskingSettings
 
@@ -69,3 +70,18 @@ def test_the_papers_mix_leaves_a_fifth_unchanged(alphabet, confusion):
 def test_real_mistakes_recur_in_other_sentences(alphabet, confusion):
     made = corruptions(alphabet, confusion, replace(ONLY, sound=1), [("结课", "结果")])
     assert any("结课" in text for text in made)
+
+
+def test_a_recurring_slip_spreads_to_other_words(alphabet, confusion):
+    def spreads(*observed):
+        made = corruptions(alphabet, confusion, replace(ONLY, sound=1), observed)
+        return any("结呆" in text for text in made)
+
+    assert spreads(("如呆", "如果"), ("呆然", "果然"))
+    assert not spreads(("如呆", "如果"))
+
+
+def test_slips_are_counted_once_for_each_distinct_pair(alphabet):
+    pairs = [("在见", "再见"), ("在见", "再见"), ("在说", "再说"), ("你好", "你好")]
+    first = with_slips(replace(alphabet, slips={"按安": 3}), pairs)
+    assert first.slips == with_slips(first, pairs).slips == {"按安": 3, "在再": 2}

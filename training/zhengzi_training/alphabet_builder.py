@@ -1,7 +1,8 @@
 """Derives an alphabet from a base model's vocabulary, pypinyin, a font and a word list."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -109,3 +110,14 @@ def _listed_pairs(han: str, listed: Mapping[str, str]) -> Tensor:
     for character in ids.keys() & listed.keys():
         pairs[ids[character], [ids[other] for other in listed[character] if other in ids]] = True
     return pairs | pairs.T
+
+
+def with_slips(alphabet: Alphabet, pairs: Iterable[tuple[str, str]]) -> Alphabet:
+    """Each slip keeps its larger count, so that a later run on the same pairs adds nothing."""
+    found = Counter(
+        typed + meant
+        for wrong, right in dict.fromkeys(pair for pair in pairs if pair[0] != pair[1])
+        for typed, meant in zip(wrong, right, strict=True)
+        if typed != meant
+    )
+    return replace(alphabet, slips=dict(Counter(alphabet.slips) | found))

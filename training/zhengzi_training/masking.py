@@ -34,15 +34,18 @@ class MaskingSettings:
     homophone: float = 0.38
     near_sound: float = 0.12
     homophone_run: float = 0.03
-    observed: float = 0.09
-    particle: float = 0.15
+    observed: float = 0.22
+    observed_character: float = 0.12
+    particle: float = 0.1
     characters_per_extra_error: float = 30.0
     most_changed: float = 0.15
     consistent: bool = True
     """False draws a type for each error and changes single characters only, as earlier work did."""
 
 
-PAPER_MIX = MaskingSettings(sound=0.3, shape=0.3, random=0.2, unchanged=0.2, observed=0, particle=0)
+PAPER_MIX = MaskingSettings(
+    sound=0.3, shape=0.3, random=0.2, unchanged=0.2, observed=0, observed_character=0, particle=0
+)
 
 
 class _Slot(NamedTuple):
@@ -71,9 +74,19 @@ class ErrorMaker:
         self._settings = settings
         self._names = names
         mistakes: dict[str, Counter[str]] = defaultdict(Counter)
+        slips: dict[str, Counter[str]] = defaultdict(Counter)
         for wrong, right in observed:
             mistakes[right][wrong] += 1
+            for typed, meant in zip(wrong, right, strict=True):
+                if typed != meant:
+                    slips[meant][typed] += 1
         self._observed = {right: Choices.of(wrong) for right, wrong in mistakes.items()}
+        # A slip that was met once may belong to its word; one that recurs is a habit.
+        self._habits = {
+            meant: Choices.of(habits)
+            for meant, counts in slips.items()
+            if (habits := {typed: count - 1 for typed, count in counts.items() if count > 1})
+        }
         sound: dict[_Slots, float] = {
             self._homophones: settings.homophone,
             self._near_sounds: settings.near_sound,
@@ -83,6 +96,7 @@ class ErrorMaker:
             sound[self._homophone_spans] = settings.homophone_span
             sound[self._homophone_runs] = settings.homophone_run
             sound[self._observed_words] = settings.observed
+            sound[self._observed_characters] = settings.observed_character
         self._types: list[Mapping[_Slots, float]] = [
             sound,
             {self._look_alikes: 1},
@@ -190,4 +204,11 @@ class ErrorMaker:
         for start, word, weight in self._words(words):
             if word in self._observed:
                 choices = partial(self._observed.__getitem__, word)
-                yield _Slot(start, weight**2 * choices().total ** 0.6, choices)
+                yield _Slot(start, weight**3 * choices().total, choices)
+
+    def _observed_characters(self, words: Sequence[str]) -> Iterable[_Slot]:
+        for start, word, weight in self._words(words):
+            for offset, character in enumerate(word, start):
+                if character in self._habits:
+                    choices = partial(self._habits.__getitem__, character)
+                    yield _Slot(offset, weight**3 * choices().total ** 0.8, choices)

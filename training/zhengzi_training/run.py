@@ -19,7 +19,7 @@ from zhengzi_export.network.base_model import load_base_model
 from zhengzi_export.network.network import Network
 from zhengzi_export.network.storage import load_network, save_network
 from zhengzi_export.references import references_of
-from zhengzi_training.alphabet_builder import build_alphabet
+from zhengzi_training.alphabet_builder import build_alphabet, with_slips
 from zhengzi_training.calibrator import (
     LEAST_ERRORS,
     calibration_error,
@@ -54,6 +54,7 @@ class Run:
 
         torch.manual_seed(recipe.trainer.seed)
         network = load_network(recipe.start) if recipe.start else _build(recipe, look_alikes)
+        network.alphabet = with_slips(network.alphabet, (p for s in sources for p in s.pairs))
         self._network = network
         self._calibration = (
             Manifest.load(recipe.start).calibration if recipe.start else Calibration()
