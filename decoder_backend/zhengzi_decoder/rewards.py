@@ -20,7 +20,7 @@ _PER_FURTHER_CHANGE = 2.0
 _SHIELD, _EVERYDAY_SHIELD, _FOCUSED_SHIELD = 40.0, 0.5, 10.0
 # Shares of the reward. Real terms often differ in one character that does not sound alike
 # (肝/肺功能衰竭, 二/三尖瓣), and the network needs little help with everyday words.
-_LOOK_ALIKE_SHARE, _UNLIKE_SHARE, _EVERYDAY_SHARE = 0.4, 0.2, 0.7
+_LOOK_ALIKE_SHARE, _UNLIKE_SHARE, _EVERYDAY_SHARE = 0.4, 0.2, 0.35
 _FOCUSED_SHARE = 0.3
 # Each asked offset costs the network a token, and a smaller reward seldom lifts a character that
 # the network would not have ranked anyway.
@@ -156,7 +156,8 @@ class TermEvidence:
                 looks_alike = self._alphabet.look_alike(seen, meant)
                 share = min(share, _LOOK_ALIKE_SHARE if looks_alike else _UNLIKE_SHARE)
         if self._is_everyday(match.term):
-            share *= _EVERYDAY_SHARE
+            # A long list holds them by the thousand, and would pull 对侧 to 对策.
+            share *= _EVERYDAY_SHARE * (1 + match.focus)
         share *= match.weight * (1 + _FOCUSED_SHARE * match.focus)
         length = min(len(match.term), _LONG_ENOUGH)
         base = _BASE + _PER_CHARACTER * length + _PER_FURTHER_CHANGE * (len(offsets) - 1)

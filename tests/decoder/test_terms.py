@@ -47,6 +47,12 @@ def test_a_long_list_only_nudges_an_everyday_word(decode, scorer):
     assert decode("公民的权力", beliefs, terms=("权力", *filler)).text == "公民的权利"
 
 
+def test_a_long_list_does_not_pull_a_rare_word_to_an_everyday_one(decode, scorer):
+    beliefs, filler = {"对[侧]": {"策": 0.4}}, (f"{c}某某" for c in scorer.alphabet.han[:5000])
+    assert decode("放射到对侧", beliefs, terms=("对策",)).edits
+    assert not decode("放射到对侧", beliefs, terms=("对策", *filler)).edits
+
+
 def test_the_networks_evidence_decides(decode):
     assert not decode("请登录星澜云书", terms=("星澜云枢",), asked=1e-15).edits
 
