@@ -4,7 +4,6 @@ import re
 from functools import cached_property
 from itertools import accumulate
 
-from zhengzi_decoder.evidence import PARTICLES
 from zhengzi_decoder.lexicon import Lexicon
 from zhengzi_decoder.names import Name, find_names, is_everyday_word, may_be_in_name
 
@@ -12,7 +11,6 @@ from zhengzi_decoder.names import Name, find_names, is_everyday_word, may_be_in_
 FORBIDDEN = 100.0
 _NAME_MARGIN, _UNCUED_NAME_MARGIN = 8.0, 3.5
 _CLASSICAL_MARGIN = 9.0
-_PARTICLE_MARGIN = 0.5
 
 _PRONOUNS = {pronoun: group for group in ("他她它牠祂", "你妳您") for pronoun in group}
 _ANTECEDENTS = {
@@ -64,7 +62,7 @@ class Caution:
         for start, end in self._classical:
             if start <= offset < end and not self._repairs_phrase(offset, changed, _SHORTEST_IDIOM):
                 return _CLASSICAL_MARGIN
-        return _PARTICLE_MARGIN if seen in PARTICLES and character in PARTICLES else 0.0
+        return 0.0
 
     def _has_antecedent(self, offset: int, pronoun: str) -> bool:
         """Only a person named earlier is evidence; an occupation or a hobby is a stereotype."""

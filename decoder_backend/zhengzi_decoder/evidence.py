@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zhengzi_decoder.alphabet import Alphabet
 from zhengzi_decoder.encoding import Lattice
 from zhengzi_decoder.lexicon import Lexicon
-from zhengzi_decoder.misspellings import PHRASE_LENGTH, Misspellings
+from zhengzi_decoder.misspellings import Misspellings
 from zhengzi_decoder.ngrams import Ngrams
 
 PARTICLES = frozenset("的地得")
@@ -40,8 +40,7 @@ class Evidence(NamedTuple):
     particles: bool
     """Both are among 的, 地 and 得."""
     misspelling: bool
-    phrase: bool
-    """It repairs one of `Misspellings`; and that word is a phrase."""
+    """It repairs one of `Misspellings`."""
     slips: float
     """The logarithm of how often people were seen to make this very slip."""
     rarity: float
@@ -85,7 +84,7 @@ class References:
         as_written = self.lexicon.parse(before + seen + after)[0]
         replaced, *counts = self.ngrams.count_around(before, [seen, *rivals], after)
         repairs = self.misspellings.repairs(before + seen + after)
-        listed = {character: word for at, character, word in repairs if at == len(before)}
+        listed = {character for at, character, _ in repairs if at == len(before)}
         rarity = math.log(0.125 + alphabet.token_ids.get(seen, 0) / _TYPICAL_RANK)
         evidence = {}
         for rival, known in zip(rivals, counts, strict=True):
@@ -105,7 +104,6 @@ class References:
                 ),
                 particles=seen in PARTICLES and rival in PARTICLES,
                 misspelling=rival in listed,
-                phrase=len(listed.get(rival, "")) == PHRASE_LENGTH,
                 slips=math.log1p(alphabet.slips.get(seen + rival, 0)),
                 rarity=rarity,
             )

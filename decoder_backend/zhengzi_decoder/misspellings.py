@@ -1,7 +1,7 @@
 """Likely misspellings of common words, which the network is asked about even if it has no doubt.
 
-BERT met the commonest ones (尊守, 既使) so often in its pretraining that they look right to it. A
-probe does not see them, and knows better.
+BERT met the commonest ones (布署, 感同深受) so often in its pretraining that they look right to
+it. A probe does not see them, and knows better.
 """
 
 import json
@@ -14,9 +14,8 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 from zhengzi_decoder.alphabet import Alphabet
 
-PHRASE_LENGTH = 4
-"""Text that is one homophone away from a word this long, such as an idiom, seldom is by chance."""
-
+# Text that is one homophone away from a word this long, such as an idiom, seldom is by chance.
+_PHRASE_LENGTH = 4
 _COMMON_CHARACTERS = 3500
 _COMMON_WORD, _COMMON_PHRASE = 50, 3
 _TIMES_RARER = 8
@@ -56,9 +55,9 @@ class Misspellings:
         alike = defaultdict(list)
         # Commoner words come later, and win a misspelling that two could have.
         for word in sorted(counts, key=counts.__getitem__):
-            if len(word) == PHRASE_LENGTH:
+            if len(word) == _PHRASE_LENGTH:
                 alike[tuple(sounds.get(c, c) for c in word)].append(word)
-            elif counts[word] >= _COMMON_WORD and 1 < len(word) < PHRASE_LENGTH:
+            elif counts[word] >= _COMMON_WORD and 1 < len(word) < _PHRASE_LENGTH:
                 for place, meant in enumerate(word):
                     for typed in filter(common.__contains__, homophones[sounds.get(meant, "")]):
                         wrong = word[:place] + typed + word[place + 1 :]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from zhengzi.options import Similarity
 from zhengzi.results import Alternative, Edit
@@ -32,6 +32,9 @@ _SURE = 0.85
 _LEAST_ADDITION = 0.7
 # A neighbour whose best character has less than this may be the other half of the typo.
 _UNDOUBTED = math.log(0.95)
+_REACH = 4
+# Characters are in order of frequency, and the commonest often stand alone.
+_FUNCTION_WORDS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,11 +97,25 @@ class Passage:
             }
         if not changes:
             return False
-        again = not last and not all(_is_settled(offset, lattice) for offset in changes)
+        again = not last and not all(
+            _is_settled(offset, lattice) and not self._leaves_strays(offset, change.character)
+            for offset, change in changes.items()
+        )
         if again:
             changes = {at: change for at, change in changes.items() if not _waits(at, changes)}
         self._make(changes)
         return again
+
+    def _leaves_strays(self, offset: int, character: str) -> bool:
+        """Whether it and a neighbour would be in no word, as when half a typo is fixed (尊守)."""
+        scorer, start = self._job.scorer, max(0, offset - _REACH)
+        if scorer.alphabet.token_ids[character] < _FUNCTION_WORDS:
+            return False
+        after = self._text[offset + 1 : offset + 1 + _REACH]
+        words = scorer.lexicon.segment(self._text[start:offset] + character + after)
+        places = zip(accumulate(map(len, words), initial=start), words, strict=False)
+        strays = {at for at, word in places if len(word) == 1 and is_han(word)}
+        return offset in strays and not strays.isdisjoint((offset - 1, offset + 1))
 
     def _make(self, changes: dict[int, Change]) -> None:
         characters = list(self._text)

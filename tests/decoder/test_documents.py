@@ -84,9 +84,5 @@ def test_corrected(decode, marked):
     assert decoded == wanted
 
 
-def test_a_particle_needs_more_evidence_than_a_word(decode):
-    assert wished(decode, "他跑[的>得]很快，敬请[凉>谅]解", 0.75)[2] == "他跑的很快，敬请谅解"
-
-
 def test_a_term_repairs_a_name(decode):
     assert decode("新同事叫祁望书", terms=("祁望舒",), asked=0.01).text == "新同事叫祁望舒"

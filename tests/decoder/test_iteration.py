@@ -35,6 +35,11 @@ def test_a_change_among_undoubted_neighbours_takes_one_round(decode):
     assert asked == ["天气预抱"]
 
 
+def test_a_change_that_leaves_stray_characters_gets_a_second_round(decode):
+    beliefs = {"尊[首]": {"守": 0.9}, "[尊]守": {"遵": 0.99}}
+    assert decode("请尊首规则", beliefs).text == "请遵守规则"
+
+
 def test_a_second_round_does_not_undo_a_term(decode):
     beliefs = {"云[枢]": {"书": 0.999}, "[云]书": {"运": 0.1}}
     assert decode("登录星澜云书", beliefs, terms=("星澜云枢",), asked=0.01).text == "登录星澜云枢"

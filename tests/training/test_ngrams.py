@@ -29,7 +29,7 @@ def test_evidence_reads_a_candidate_beside_its_neighbours_best(references):
 
 
 def test_a_likely_misspelling_is_suggested_only_where_the_runs_agree(references):
-    assert references.suggestions("再接再励，请尊守") == {3: "厉"}
-    knowing = replace(references, ngrams=Ngrams(["遵守规", "至尊守", "尊守护"]))
-    assert knowing.suggestions("尊守规则") == {0: "遵"}
-    assert knowing.suggestions("至尊守护") == {}
+    assert references.suggestions("再接再励，很建康") == {3: "厉"}
+    knowing = replace(references, ngrams=Ngrams(["很健康", "建康城"]))
+    assert knowing.suggestions("很建康") == {1: "健"}
+    assert knowing.suggestions("建康城") == {}

@@ -13,4 +13,4 @@ train --checkpoint "$output.first" "${second_mix[@]}" "${few_real_slips[@]}" \
   --set masking.particle=0.15 --seed 1 --steps 480 --output "$output.second"
 train --checkpoint "$output.second" "${third_mix[@]}" --set masking.characters_per_extra_error=24 \
   --set trainer.learning_rate=0.0006 --set trainer.decay_share=0.8 --set trainer.mask_rate=0.05 \
-  --seed 2 --steps 3400 --output "$output"
+  --seed 2 --steps 3200 --output "$output"

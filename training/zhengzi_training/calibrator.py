@@ -19,6 +19,8 @@ REAL_ERROR_RATE = 0.06
 LEAST_ERRORS = 100
 """With fewer erroneous sentences than this, a fit would be mostly noise."""
 _THRESHOLDS = [step / 20 for step in range(10, 20)]
+# Clean sentences hold typos that nobody labelled, so the very best threshold is too high a one.
+_NEARLY = 0.99
 
 
 class Bin(NamedTuple):
@@ -30,8 +32,9 @@ class Bin(NamedTuple):
 def fit_calibration(validation: Validation, lattices: Sequence[Lattice]) -> Calibration:
     weights = _fit_weights(validation, lattices)
     calibrated = validation.calibrated(lattices, Calibration(weights=weights))
-    best = max(_THRESHOLDS, key=lambda least: real_text_f1(validation.measure(calibrated, least)))
-    return Calibration(weights=weights, min_confidence=best)
+    scores = {least: real_text_f1(validation.measure(calibrated, least)) for least in _THRESHOLDS}
+    good = (least for least, f1 in scores.items() if f1 >= _NEARLY * max(scores.values()))
+    return Calibration(weights=weights, min_confidence=min(good))
 
 
 def real_text_f1(metrics: Metrics) -> float:
