@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from statistics import fmean
 
 import onnx
 import pytest
@@ -9,7 +10,9 @@ import torch
 from transformers import BertForMaskedLM, BertTokenizer
 
 from zhengzi_decoder.alphabet import FIRST_HAN
+from zhengzi_decoder.calibration import Calibration
 from zhengzi_decoder.encoding import Question
+from zhengzi_decoder.scoring import Scorer
 from zhengzi_export.checkpoint import SHIPPED
 from zhengzi_export.network.base_model import load_base_model
 from zhengzi_export.network.network import Network
@@ -31,21 +34,28 @@ QUESTIONS = [
 
 
 def lattices_of(scorer, encode, budget=1000):
-    found = {}
+    """Uncalibrated: calibration has cut-offs, which would turn a small gap into a large one."""
+    scorer, found = Scorer(scorer.references, Calibration()), {}
     for batch in scorer.batches(QUESTIONS, budget):
         found.update(zip(batch.indices, scorer.lattices(batch, encode(batch.tensors)), strict=True))
     return [found[index] for index in range(len(QUESTIONS))]
 
 
-def assert_same_probabilities(actual, expected, tolerance):
+def probability_gaps(actual, expected):
+    """At each offset that either scored, the most that a candidate's probability differs."""
     assert any(expected)
+    gaps = []
     for question, ours, theirs in zip(QUESTIONS, actual, expected, strict=True):
         for offset in ours.keys() | theirs.keys():
             kept = {question.text[offset]: 0.0}
             first, second = ours.get(offset, kept), theirs.get(offset, kept)
-            for character in first.keys() | second.keys():
-                pair = [math.exp(scores.get(character, -99)) for scores in (first, second)]
-                assert pair[0] == pytest.approx(pair[1], abs=tolerance), (question, character)
+            gaps.append(
+                max(
+                    abs(math.exp(first.get(character, -99)) - math.exp(second.get(character, -99)))
+                    for character in first.keys() | second.keys()
+                )
+            )
+    return gaps
 
 
 @pytest.fixture(scope="module")
@@ -62,11 +72,15 @@ def traced():
 def test_float_graphs_match_torch(scorer, reference, traced, tmp_path, lower, tolerance):
     for stage, graph in traced.items():
         onnx.save(lower(graph), tmp_path / f"{stage}.onnx")
-    assert_same_probabilities(lattices_of(scorer, Ensemble(tmp_path, 2)), reference, tolerance)
+    gaps = probability_gaps(lattices_of(scorer, Ensemble(tmp_path, 2)), reference)
+    assert max(gaps) <= tolerance
 
 
 def test_int8_graphs_match_torch(scorer, reference, int8):
-    assert_same_probabilities(lattices_of(scorer, int8), reference, 0.15)
+    # Rounding falls differently on each type of processor, and moves an unsure position most.
+    gaps = probability_gaps(lattices_of(scorer, int8), reference)
+    assert fmean(gaps) <= 0.08
+    assert max(gaps) <= 0.3
 
 
 def test_scores_are_bit_identical_in_any_batch(scorer, int8):
