@@ -34,8 +34,7 @@ QUESTIONS = [
 
 
 def lattices_of(scorer, encode, budget=1000):
-    """Uncalibrated: calibration has cut-offs, which would turn a small gap into a large one."""
-    scorer, found = Scorer(scorer.references, Calibration()), {}
+    found = {}
     for batch in scorer.batches(QUESTIONS, budget):
         found.update(zip(batch.indices, scorer.lattices(batch, encode(batch.tensors)), strict=True))
     return [found[index] for index in range(len(QUESTIONS))]
@@ -76,9 +75,12 @@ def test_float_graphs_match_torch(scorer, reference, traced, tmp_path, lower, to
     assert max(gaps) <= tolerance
 
 
-def test_int8_graphs_match_torch(scorer, reference, int8):
+def test_int8_graphs_match_torch(scorer, network, int8):
+    # Calibration has cut-offs, which would turn a small gap into a large one.
+    uncalibrated = Scorer(scorer.references, Calibration())
+    reference = lattices_of(uncalibrated, partial(torch_encode, stages_of(network)))
     # Rounding falls differently on each type of processor, and moves an unsure position most.
-    gaps = probability_gaps(lattices_of(scorer, int8), reference)
+    gaps = probability_gaps(lattices_of(uncalibrated, int8), reference)
     assert fmean(gaps) <= 0.08
     assert max(gaps) <= 0.3
 
