@@ -11,7 +11,7 @@ from zhengzi_decoder.lexicon import Lexicon
 from zhengzi_decoder.misspellings import Misspellings
 from zhengzi_decoder.ngrams import Ngrams
 
-PARTICLES = frozenset("的地得")
+_PARTICLES = frozenset("的地得")
 _REACH = 4
 # Nothing here can lift a candidate with a lower log-probability, so it is not looked up.
 _HOPELESS = -3.0
@@ -102,7 +102,7 @@ class References:
                 unrelated=not (
                     alphabet.sound_alike(seen, rival) or alphabet.look_alike(seen, rival)
                 ),
-                particles=seen in PARTICLES and rival in PARTICLES,
+                particles=seen in _PARTICLES and rival in _PARTICLES,
                 misspelling=rival in listed,
                 slips=math.log1p(alphabet.slips.get(seen + rival, 0)),
                 rarity=rarity,

@@ -109,7 +109,7 @@ class Passage:
     def _leaves_strays(self, offset: int, character: str) -> bool:
         """Whether it and a neighbour would be in no word, as when half a typo is fixed (尊守)."""
         scorer, start = self._job.scorer, max(0, offset - _REACH)
-        if scorer.alphabet.token_ids[character] < _FUNCTION_WORDS:
+        if scorer.alphabet.token_ids.get(character, math.inf) < _FUNCTION_WORDS:
             return False
         after = self._text[offset + 1 : offset + 1 + _REACH]
         words = scorer.lexicon.segment(self._text[start:offset] + character + after)

@@ -53,6 +53,12 @@ def test_a_long_list_does_not_pull_a_rare_word_to_an_everyday_one(decode, scorer
     assert not decode("放射到对侧", beliefs, terms=("对策", *filler)).edits
 
 
+def test_a_term_may_write_a_character_that_the_network_lacks(decode, scorer):
+    rare = next(c for c in "懐杮氿箘祌" if c not in scorer.alphabet.token_ids)
+    term = f"星澜云枢{rare}"
+    assert decode("登录星澜云枢们", {"[们]": {rare: 0.9}}, terms=(term,)).text == f"登录{term}"
+
+
 def test_the_networks_evidence_decides(decode):
     assert not decode("请登录星澜云书", terms=("星澜云枢",), asked=1e-15).edits
 

@@ -5,7 +5,7 @@ set -euo pipefail
 data=$1 output=$2
 source "$(dirname "$0")/open_data.sh" "$data" "$output.data"
 
-# Nearly every row has an error, so each target also serves as a clean sentence.
+# Nearly every row has an error, so every Nth target also serves as a clean sentence.
 with_clean() { awk -F'\t' -v OFS='\t' '{print} NR % '"$1"' == 0 {print $2, $2}'; }
 awk 'NR % 16' "$data/train_restricted/sighan.tsv" | with_clean 3 >"$split/sighan.tsv"
 awk 'NR % 16 == 0' "$data/train_restricted/sighan.tsv" | with_clean 1 >"$split/sighan.validation.tsv"
