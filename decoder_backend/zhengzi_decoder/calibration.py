@@ -1,13 +1,25 @@
 """Turns the network's scores and the other evidence into probabilities."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import mul
 
 from zhengzi_decoder.encoding import Lattice
 from zhengzi_decoder.evidence import Evidence, References
+
+_EVEN_ODDS = 0.5
+
+
+def default_bar(confidences: Iterable[float], min_confidence: float) -> float:
+    """What each of a sentence's edits needs, where the caller sets no threshold.
+
+    `min_confidence` is high because most sentences are clean. One edit that reaches it shows that
+    this one is not, so the others need only be likelier than not.
+    """
+    shown_wrong = any(confidence >= min_confidence for confidence in confidences)
+    return min(min_confidence, _EVEN_ODDS) if shown_wrong else min_confidence
 
 
 @dataclass(frozen=True, kw_only=True)

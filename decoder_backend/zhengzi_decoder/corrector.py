@@ -9,6 +9,7 @@ from zhengzi.errors import SetupError
 from zhengzi.options import Options
 from zhengzi.results import Edit
 from zhengzi.sentences import REACH, Window, sentences, windows
+from zhengzi_decoder.calibration import default_bar
 from zhengzi_decoder.dictionary import Dictionary, Match
 from zhengzi_decoder.dictionary_store import DictionaryStore
 from zhengzi_decoder.encoding import Encode, Tensors
@@ -87,16 +88,20 @@ class Corrector:
         for places in _groups(texts, edits):
             opened = [(place, passage) for place in places if (passage := _open(place, job))]
             yield from self._iterate([passage for _, passage in opened], job)
-            least = options.min_confidence
-            least = self._scorer.min_confidence if least is None else least
             for place, passage in opened:
-                place.keep(e for e in passage.edits(place.window.start) if e.confidence >= least)
+                place.keep(self._confident(list(passage.edits(place.window.start)), options))
             for place in places if options.latin else ():
                 place.keep(self._latin_edits(place, job, options))
                 yield {}
             if places and not opened:
                 yield {}
         return [_without_overlaps(found) for found in edits]
+
+    def _confident(self, edits: list[Edit], options: Options) -> Iterator[Edit]:
+        least = options.min_confidence
+        if least is None:
+            least = default_bar((edit.confidence for edit in edits), self._scorer.min_confidence)
+        return (edit for edit in edits if edit.confidence >= least)
 
     def _job(self, options: Options) -> Job:
         dictionaries = [

@@ -4,6 +4,7 @@ import math
 import zlib
 from itertools import pairwise
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -49,7 +50,7 @@ def test_only_han_changes_and_offsets_refer_to_the_input(decode, text, terms):
     assert all(first.end <= second.start for first, second in pairwise(result.edits))
     for edit in result.edits:
         assert text[edit.start : edit.end] == edit.original != edit.replacement
-        assert 0.7 <= edit.confidence <= 1
+        assert 0.5 <= edit.confidence <= 1
 
 
 @settings(max_examples=50)
@@ -58,6 +59,20 @@ def test_min_confidence_only_filters(decode, text, least):
     every = decode(text, restless, min_confidence=0).edits
     kept = decode(text, restless, min_confidence=least).edits
     assert kept == tuple(edit for edit in every if edit.confidence >= least)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("天汽预抱", {}, "天气预报"),
+        ("天汽很好", {}, "天汽很好"),
+        ("天汽很好。预抱很准。", {}, "天汽很好。预报很准。"),
+        ("天汽预抱", {"min_confidence": 0.7}, "天汽预报"),
+    ],
+)
+def test_by_default_a_sure_edit_lowers_the_bar_in_its_sentence(decode, text, options, expected):
+    beliefs = {"[汽]": {"气": 0.6}, "[抱]": {"报": 0.9}}
+    assert decode(text, beliefs, **options).text == expected
 
 
 @settings(max_examples=50)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from zhengzi_decoder.calibration import Calibration
+from zhengzi_decoder.calibration import Calibration, default_bar
 from zhengzi_decoder.encoding import Encode, Lattice, Question
 from zhengzi_decoder.evidence import References
 from zhengzi_decoder.scoring import MAX_CHARACTERS, Scorer
@@ -41,8 +41,10 @@ class Validation:
         predictions = []
         for source, lattice in zip(self.sources, lattices, strict=True):
             characters = list(source)
-            for offset, (character, confidence) in proposals(source, lattice).items():
-                if confidence >= min_confidence:
+            proposed = proposals(source, lattice)
+            least = default_bar((confidence for _, confidence in proposed.values()), min_confidence)
+            for offset, (character, confidence) in proposed.items():
+                if confidence >= least:
                     characters[offset] = character
             predictions.append("".join(characters))
         return measure(self.sources, self.targets, predictions)
