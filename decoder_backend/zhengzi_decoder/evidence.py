@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple
 
 from zhengzi_decoder.alphabet import Alphabet
 from zhengzi_decoder.encoding import Lattice
-from zhengzi_decoder.lexicon import Lexicon
+from zhengzi_decoder.lexicon import Lexicon, strays
 from zhengzi_decoder.misspellings import Misspellings
 from zhengzi_decoder.ngrams import Ngrams
 
@@ -96,7 +95,7 @@ class References:
                 log_length=math.log(len(text)),
                 word_gain=max(gain, 0),
                 word_loss=max(-gain, 0),
-                stray={len(before), len(before) + 1} <= {*accumulate(map(len, words), initial=0)},
+                stray=len(before) in strays(words),
                 known_ngrams=known,
                 replaced_ngrams=replaced,
                 unrelated=not (

@@ -1,17 +1,26 @@
 """General Chinese words and how common they are."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
-from marisa_trie import Trie
+from marisa_trie import HUGE_CACHE, Trie
 from numpy.typing import NDArray
+
+from zhengzi_decoder.alphabet import is_han
 
 _WORDS = "words.marisa"
 _FREQUENCIES = "word_frequencies.npy"
 _LONGEST_WORD = 12
 _UNKNOWN_CHARACTER = -18.0
+
+
+def strays(words: Sequence[str], start: int = 0) -> set[int]:
+    """The offsets of the words of one character, in a segmentation that begins at `start`."""
+    places = zip(accumulate(map(len, words), initial=start), words, strict=False)
+    return {offset for offset, word in places if len(word) == 1 and is_han(word)}
 
 
 class Lexicon:
@@ -22,8 +31,8 @@ class Lexicon:
 
     @classmethod
     def of(cls, counts: Mapping[str, int]) -> "Lexicon":
-        # One level is larger than the default three, and quicker.
-        words = Trie(counts, num_tries=1)
+        # Larger than the default, and quicker.
+        words = Trie(counts, num_tries=1, cache_size=HUGE_CACHE)
         total = sum(counts.values())
         log_frequencies = np.zeros(len(words), np.float32)
         for word, index in words.iteritems():

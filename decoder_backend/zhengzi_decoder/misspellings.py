@@ -100,6 +100,5 @@ class Misspellings:
 
 
 def _matcher(patterns: list[str]) -> AhoCorasick:
-    return AhoCorasick(
-        patterns, store_patterns=False, implementation=Implementation.NoncontiguousNFA
-    )
+    # It searches over twice as fast as the noncontiguous kind, and builds as fast.
+    return AhoCorasick(patterns, store_patterns=False, implementation=Implementation.ContiguousNFA)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from zhengzi.options import Similarity
 from zhengzi.results import Alternative, Edit
@@ -13,6 +13,7 @@ from zhengzi_decoder.beam_search import Change, Reward, best_changes
 from zhengzi_decoder.caution import FORBIDDEN, Caution
 from zhengzi_decoder.dictionary import Dictionary, Match, folded
 from zhengzi_decoder.encoding import Lattice, Question
+from zhengzi_decoder.lexicon import strays
 from zhengzi_decoder.rewards import (
     TermEvidence,
     changed_offsets,
@@ -113,9 +114,8 @@ class Passage:
             return False
         after = self._text[offset + 1 : offset + 1 + _REACH]
         words = scorer.lexicon.segment(self._text[start:offset] + character + after)
-        places = zip(accumulate(map(len, words), initial=start), words, strict=False)
-        strays = {at for at, word in places if len(word) == 1 and is_han(word)}
-        return offset in strays and not strays.isdisjoint((offset - 1, offset + 1))
+        alone = strays(words, start)
+        return offset in alone and not alone.isdisjoint((offset - 1, offset + 1))
 
     def _make(self, changes: dict[int, Change]) -> None:
         characters = list(self._text)

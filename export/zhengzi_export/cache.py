@@ -17,7 +17,7 @@ from zhengzi_export.checkpoint import FILES, SHIPPED, Manifest
 Target = Literal["cpu", "gpu"]
 
 CACHE_VARIABLE = "ZHENGZI_CACHE"
-EXPORT_VERSION = 4
+EXPORT_VERSION = 5
 """Raise it whenever the same checkpoint would export differently."""
 EXIT_CODES = {InvalidFileError: 65, SetupError: 69}
 
