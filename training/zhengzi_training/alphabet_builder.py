@@ -5,23 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import torch
 from opencc import OpenCC
 from pypinyin import Style, pinyin
 from pypinyin.constants import PHRASES_DICT
 from pypinyin.contrib.tone_convert import to_tone3
-from torch import Tensor
-from torch.nn import functional
 
 from zhengzi_decoder.alphabet import SPECIAL_TOKENS, Alphabet, is_han
-from zhengzi_training.glyph_images import draw
+from zhengzi_training.shapes import with_look_alikes
 
-_LOOK_ALIKES = 32
 _READINGS = 4
 _LEAST_READING_WEIGHT = 0.1
 # A character outside the base's vocabulary and GB 2312 joins if words use it this often.
 _LEAST_CHARACTER_COUNT = 100
-_LISTED_BONUS = 0.15
 
 
 def build_alphabet(
@@ -40,8 +35,8 @@ def build_alphabet(
         for token in vocabulary
         if token not in taken and (len(token) == 1 or (token.isascii() and token.isalnum()))
     ]
-    shapes = _find_look_alikes(han, font, listed)
-    return Alphabet(han=han, others=others, pinyin=readings, phrases=phrases, shapes=shapes)
+    alphabet = Alphabet(han=han, others=others, pinyin=readings, phrases=phrases, shapes={})
+    return with_look_alikes(alphabet, font, listed)
 
 
 def _choose_characters(vocabulary: Sequence[str], counts: Counter[str]) -> str:
@@ -90,26 +85,6 @@ def _collect_readings(
         and all(reading in readings[c] for c, reading in zip(word, syllables, strict=True))
     }
     return readings, phrases
-
-
-def _find_look_alikes(han: str, font: Path, listed: Mapping[str, str]) -> dict[str, str]:
-    images = draw(han, font, 48).unsqueeze(1)
-    blurred = functional.avg_pool2d(functional.avg_pool2d(images, 4, 2, 1), 3, 1, 1)
-    vectors = functional.normalize((blurred - blurred.mean(0)).flatten(1))
-    similarity = vectors @ vectors.T + _LISTED_BONUS * _listed_pairs(han, listed)
-    similarity.fill_diagonal_(-1)
-    # Writers slip between characters that they know, so the commoner ones get a head start.
-    similarity -= 0.04 * (torch.arange(len(han)) + 500.0).log()
-    closest = similarity.topk(_LOOK_ALIKES).indices.tolist()
-    return {c: "".join(han[index] for index in row) for c, row in zip(han, closest, strict=True)}
-
-
-def _listed_pairs(han: str, listed: Mapping[str, str]) -> Tensor:
-    ids = {character: index for index, character in enumerate(han)}
-    pairs = torch.zeros(len(han), len(han), dtype=torch.bool)
-    for character in ids.keys() & listed.keys():
-        pairs[ids[character], [ids[other] for other in listed[character] if other in ids]] = True
-    return pairs | pairs.T
 
 
 def with_slips(alphabet: Alphabet, pairs: Iterable[tuple[str, str]]) -> Alphabet:

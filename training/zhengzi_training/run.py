@@ -16,6 +16,7 @@ from zhengzi_decoder.ngrams import Ngrams
 from zhengzi_export.checkpoint import Manifest, load_ngrams
 from zhengzi_export.general_words import general_words
 from zhengzi_export.network.base_model import load_base_model
+from zhengzi_export.network.channel import look_alike_ids
 from zhengzi_export.network.network import Network
 from zhengzi_export.network.storage import load_network, save_network
 from zhengzi_export.references import references_of
@@ -33,6 +34,7 @@ from zhengzi_training.losses import Objective
 from zhengzi_training.ngram_counts import recurring_ngrams
 from zhengzi_training.plots import Record, plot_history, plot_reliability
 from zhengzi_training.recipe import Recipe
+from zhengzi_training.shapes import with_look_alikes
 from zhengzi_training.trainer import Step, Trainer
 from zhengzi_training.validation import Validation
 
@@ -53,7 +55,7 @@ class Run:
         _claim(output, recipe)
 
         torch.manual_seed(recipe.trainer.seed)
-        network = load_network(recipe.start) if recipe.start else _build(recipe, look_alikes)
+        network = _starting_network(recipe, look_alikes)
         network.alphabet = with_slips(network.alphabet, (p for s in sources for p in s.pairs))
         self._network = network
         self._calibration = (
@@ -176,7 +178,13 @@ def _claim(output: Path, recipe: Recipe) -> None:
     marker.write_text(recipe.identity(), encoding="utf-8")
 
 
-def _build(recipe: Recipe, look_alikes: Mapping[str, str]) -> Network:
+def _starting_network(recipe: Recipe, look_alikes: Mapping[str, str]) -> Network:
+    if recipe.start:
+        network = load_network(recipe.start)
+        if look_alikes:
+            network.alphabet = with_look_alikes(network.alphabet, recipe.font, look_alikes)
+            network.fusion.channel.look_alikes = look_alike_ids(network.alphabet)
+        return network
     base = load_base_model(recipe.network)
     frequencies = {text: word.frequency for text, word in general_words().items()}
     alphabet = build_alphabet(base.vocabulary, frequencies, recipe.font, look_alikes)

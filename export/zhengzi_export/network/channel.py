@@ -46,6 +46,12 @@ def _starting_slip_scores(sounds: list[str]) -> Tensor:
     return torch.tensor([[score(typed, meant) for meant in sounds] for typed in sounds])
 
 
+def look_alike_ids(alphabet: Alphabet) -> Tensor:
+    """(classes, look-alikes)"""
+    shapes = (alphabet.shapes.get(token, "") for token in alphabet.tokens[: alphabet.classes])
+    return torch.from_numpy(pad([[alphabet.token_ids[c] for c in row] for row in shapes])).long()
+
+
 class Channel(nn.Module):
     sounds: Tensor
     sound_weights: Tensor
@@ -68,12 +74,11 @@ class Channel(nn.Module):
                     for reading, weight in alphabet.pinyin[character].items()
                     if toneless(reading) == name
                 )
-        shapes = [[alphabet.token_ids[c] for c in alphabet.shapes.get(s, "")] for s in characters]
         buffers = {
             "sounds": torch.tensor(sounds).T.contiguous(),
             "sound_weights": torch.tensor(weights).T.contiguous(),
             "usual_syllables": torch.tensor(alphabet.usual_syllables[: alphabet.classes]),
-            "look_alikes": torch.from_numpy(pad(shapes)).long(),
+            "look_alikes": look_alike_ids(alphabet),
             "starting_weights": torch.tensor(_STARTING_WEIGHTS),
         }
         for name, buffer in buffers.items():

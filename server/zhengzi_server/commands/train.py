@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--steps", type=int, default=TrainerSettings.steps, help="default: %(default)s")
     add("--seed", type=int, default=0)
     add("--font", type=Path, default=KAITI, help="a Kaiti face with both scripts")
-    add("--look-alikes", type=Path, metavar="FILE", help="with --base: character<TAB>look-alikes")
+    add("--look-alikes", type=Path, metavar="FILE", help="character<TAB>look-alikes lines")
     add("--paper-mix", action="store_true", help="ECSpell's 30/30/20/20 mix of error types")
     add("--set", action="append", default=[], metavar="GROUP.NAME=VALUE", help="any other setting")
 
@@ -61,8 +61,6 @@ def recipe_of(arguments: argparse.Namespace) -> Recipe:
         raise InvalidInputError("give at least one --text or --pairs file")
     if len({not file.weight for file in data}) > 1:
         raise InvalidInputError("give every training file a weight above 0, or none")
-    if arguments.look_alikes and not arguments.base:
-        raise InvalidInputError("--look-alikes can be given only with --base")
     rate = TrainerSettings.learning_rate if arguments.base else _FINE_TUNING_RATE
     return Recipe(
         data=data,
