@@ -1,5 +1,6 @@
 # Splits the unrestricted data for the other recipes: source open_data.sh DATA FOLDER
-# It sets `first_mix`, `second_mix` and `third_mix`, lists of arguments for the function `train`.
+# It sets `first_mix` to `fourth_mix`, lists of arguments for the function `train`.
+source "$(dirname "${BASH_SOURCE[0]}")/train.sh"
 split=$2
 mkdir -p "$split"
 
@@ -38,7 +39,6 @@ mix second_mix news.txt:9 law.txt:12 tech.txt:15 government.txt:6 essays_unedite
 mix third_mix news.txt:11 law.txt:12 tech.txt:17 government.txt:6 essays_unedited.txt:11 \
   encyclopedia.txt:16 chat_unedited.txt:4 everyday.txt:5 health.txt:11 posts.txt:4 \
   posts.tsv:3 wang.tsv:0.5
-
-train() {
-  torchrun --nproc-per-node "${PROCESSES:-2}" --master-addr 127.0.0.1 -m zhengzi_server train "$@"
-}
+mix fourth_mix news.txt:12 law.txt:13 tech.txt:21 government.txt:7 essays_unedited.txt:12 \
+  encyclopedia.txt:16 chat_unedited.txt:4 everyday.txt:3 health.txt:7 posts.txt:3 \
+  posts.tsv:2 wang.tsv:0.3

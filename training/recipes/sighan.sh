@@ -2,8 +2,9 @@
 # The papers' fine-tuning of the shipped weights on SIGHAN's training sets: sighan.sh DATA OUTPUT
 # Those sets are for research only, and so is the result.
 set -euo pipefail
-data=$1 output=$2
-source "$(dirname "$0")/open_data.sh" "$data" "$output.data"
+data=$1 output=$2 split=$2.data
+source "$(dirname "$0")/train.sh"
+mkdir -p "$split"
 
 # Nearly every row has an error, so every Nth target also serves as a clean sentence.
 with_clean() { awk -F'\t' -v OFS='\t' '{print} NR % '"$1"' == 0 {print $2, $2}'; }

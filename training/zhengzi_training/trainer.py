@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch import Tensor, distributed
+from torch import Tensor, distributed, nn
 
 from zhengzi.errors import InvalidInputError
 from zhengzi_export.network.layers import AdaptedLinear
@@ -64,10 +64,7 @@ class Trainer:
         self._examples = examples
         self._settings = settings
         self._batcher = Batcher(objective.network.alphabet)
-        if _has_fast_bfloat16(self.device):
-            for module in objective.modules():
-                if isinstance(module, AdaptedLinear):
-                    module.weight.data = module.weight.data.bfloat16()
+        lower_frozen_weights(objective, self.device)
         self._trained = {n: p for n, p in objective.named_parameters() if p.requires_grad}
         # All gradients are views of one tensor, which one call sums over the processes.
         sizes = [parameter.numel() for parameter in self._trained.values()]
@@ -124,6 +121,14 @@ class Trainer:
                 self._trained[name].data.copy_(tensor)
             else:
                 self._optimizer.state[self._trained[name]][kind] = tensor.clone()
+
+
+def lower_frozen_weights(network: nn.Module, device: torch.device) -> None:
+    """To bfloat16, where the device is faster in it."""
+    if _has_fast_bfloat16(device):
+        for module in network.modules():
+            if isinstance(module, AdaptedLinear):
+                module.weight.data = module.weight.data.bfloat16()
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:
