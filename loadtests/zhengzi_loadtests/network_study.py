@@ -15,7 +15,7 @@ from zhengzi_export.network.network import Network
 from zhengzi_export.network.stages import FusionStage, run_stages, stages_of, torch_encode
 from zhengzi_export.network.storage import load_network
 from zhengzi_loadtests.tables import markdown
-from zhengzi_loadtests.variants import cells, predict
+from zhengzi_loadtests.variants import cells, predict, sample
 from zhengzi_runtime.cores import available_cores
 from zhengzi_runtime.graphs import Ensemble
 from zhengzi_training.pairs import read_pairs
@@ -59,8 +59,9 @@ def main() -> None:
     parser.add_argument("pairs", type=Path, nargs="+")
     parser.add_argument("--checkpoint", type=Path, default=SHIPPED, metavar="DIR")
     parser.add_argument("--zeroing", action="store_true", help="also zero each small encoder")
+    parser.add_argument("--limit", type=int, metavar="N", help="sample N sentences of each set")
     arguments = parser.parse_args()
-    sets = {path.stem: read_pairs(path) for path in arguments.pairs}
+    sets = {path.stem: sample(read_pairs(path), arguments.limit) for path in arguments.pairs}
     print(compare(arguments.checkpoint, sets, zeroing=arguments.zeroing))
 
 

@@ -1,5 +1,6 @@
 """Compares variants of the model on the same sentences, and says what is within noise."""
 
+import random
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 
@@ -18,6 +19,12 @@ from zhengzi_training.papers import Pairs
 
 _RESAMPLES = 1000
 _DEFAULT = DecoderSettings()
+
+
+def sample(pairs: Pairs, limit: int | None) -> Pairs:
+    if limit is None or limit >= len(pairs):
+        return pairs
+    return random.Random(0).sample(pairs, limit)
 
 
 def predict(

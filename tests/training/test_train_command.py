@@ -67,6 +67,7 @@ def test_other_files_are_not_overwritten(train, text, tmp_path):
         ("masking.noise=1", "unknown setting masking.noise"),
         ("trainer.batch_sentences=many", "takes a value like 20"),
         ("trainer.batch_sentences=0", "must be above 0"),
+        ("trainer.starting_share=1", "must be below 1"),
         ("trainer.steps=0", "must be above 0"),
         ("loss.pronunciation_weighting=odd", "must be one of"),
         ("network.adapter_rank=4", "only with --base"),

@@ -97,3 +97,15 @@ def test_real_text_f1_is_the_f1_at_a_real_error_rate():
         return measure(*zip(*rows, strict=True))
 
     assert real_text_f1(metrics(7)) == pytest.approx(metrics(2).strict_correction.f1)
+
+
+def test_the_result_can_be_averaged_with_the_starting_weights(tiny_checkpoint):
+    objective = Objective(load_network(tiny_checkpoint), LossSettings(), None)
+    bias = objective.network.fusion.mixture.bias
+    trainer = Trainer(objective, Repeated(), TrainerSettings(steps=2, starting_share=0.25))
+    starting = bias.detach().clone()
+    list(trainer.run())
+    learned = bias.detach() - starting
+    assert learned.all()
+    trainer.average_with_start()
+    torch.testing.assert_close(bias.detach() - starting, 0.75 * learned)

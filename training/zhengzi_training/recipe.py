@@ -77,9 +77,9 @@ class Recipe:
         return recipe
 
     def identity(self) -> str:
-        """What must not change when a run resumes. Its length may."""
+        """What must not change when a run resumes. Its length and final averaging may."""
         settings = asdict(self)
-        del settings["trainer"]["steps"]
+        del settings["trainer"]["steps"], settings["trainer"]["starting_share"]
         return json.dumps(settings, default=str, indent=2)
 
 

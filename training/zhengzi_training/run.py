@@ -131,6 +131,7 @@ class Run:
 
     def _finish(self) -> None:
         validation, calibration = self.validation, self._calibration
+        self._trainer.average_with_start()
         self._trainer.objective.refresh_glyph_table()
         lattices = validation.lattices(self._network)
         if sum(map(str.__ne__, validation.sources, validation.targets)) >= LEAST_ERRORS:

@@ -30,12 +30,16 @@ class TrainerSettings:
     decay_share: float = 0.6
     """The learning rate falls to zero over this last part of the run."""
     mask_rate: float = 0.04
+    starting_share: float = 0.0
+    """The result is averaged with this share of the starting weights, and so forgets less."""
     seed: int = 0
 
     def __post_init__(self) -> None:
         for name in ("steps", "batch_sentences", "warm_up_steps", "decay_share"):
             if getattr(self, name) <= 0:
                 raise InvalidInputError(f"trainer.{name} must be above 0")
+        if self.starting_share >= 1:
+            raise InvalidInputError("trainer.starting_share must be below 1")
 
     def rate_at(self, step: int) -> float:
         warmth = (step + 1) / min(self.warm_up_steps, 1 + self.steps // 10)
@@ -66,6 +70,7 @@ class Trainer:
         self._batcher = Batcher(objective.network.alphabet)
         lower_frozen_weights(objective, self.device)
         self._trained = {n: p for n, p in objective.named_parameters() if p.requires_grad}
+        self._starting = {n: p.detach().clone() for n, p in self._trained.items()}
         # All gradients are views of one tensor, which one call sums over the processes.
         sizes = [parameter.numel() for parameter in self._trained.values()]
         self._gradients = torch.zeros(sum(sizes), device=self.device)
@@ -102,6 +107,10 @@ class Trainer:
         self._optimizer.step()
         self.done += 1
         return Step(self.done, losses.correction.item(), losses.detection.item())
+
+    def average_with_start(self) -> None:
+        for name, parameter in self._trained.items():
+            parameter.data.lerp_(self._starting[name], self._settings.starting_share)
 
     def save_state(self, path: Path) -> None:
         state: dict[str, Tensor] = {"done": torch.tensor(self.done)}

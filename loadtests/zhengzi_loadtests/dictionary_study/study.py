@@ -1,6 +1,5 @@
 """What every section of the study shares: the data, and a network that is asked nothing twice."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from zhengzi_decoder.dictionary_store import DictionaryStore
 from zhengzi_decoder.encoding import Encode, Lattice, Question, Tensors
 from zhengzi_decoder.scoring import TOKEN_BUDGET, Batch, Scorer
 from zhengzi_decoder.settings import DecoderSettings
+from zhengzi_loadtests.variants import sample
 from zhengzi_runtime.cores import available_cores
 from zhengzi_runtime.graphs import Ensemble
 from zhengzi_training.pairs import read_pairs
@@ -63,9 +63,7 @@ class Study:
         return self.sample(read_pairs(self.data / "eval" / f"{name}.tsv"))
 
     def sample(self, pairs: Pairs) -> Pairs:
-        if self._limit is None or self._limit >= len(pairs):
-            return pairs
-        return random.Random(0).sample(pairs, self._limit)
+        return sample(pairs, self._limit)
 
     def predict(
         self, pairs: Pairs, options: Options, settings: DecoderSettings = DEFAULT
