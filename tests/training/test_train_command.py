@@ -1,8 +1,9 @@
 import pytest
 
 from zhengzi import Client
+from zhengzi_decoder.alphabet import Alphabet
 from zhengzi_export.cache import CACHE_VARIABLE
-from zhengzi_export.checkpoint import Manifest
+from zhengzi_export.checkpoint import ALPHABET, Manifest
 from zhengzi_server.cli import main
 from zhengzi_training.glyph_images import KAITI
 
@@ -44,6 +45,16 @@ def test_a_run_from_a_base_folder_can_be_served(
     status, log = train(*arguments)
     assert status == 1
     assert "holds a run with other settings" in log
+
+
+@pytest.mark.skipif(not KAITI.exists(), reason="needs the font of fonts-arphic-ukai")
+def test_look_alikes_redraw_a_checkpoints_table(train, text, tiny_checkpoint, alphabet, tmp_path):
+    unlisted = alphabet.shapes["按"][-1]
+    (tmp_path / "shapes.tsv").write_text(f"按\t{unlisted}\n", "utf-8")
+    arguments = ["--checkpoint", tiny_checkpoint, "--look-alikes", tmp_path / "shapes.tsv"]
+    status, log = train("--text", text, "--steps", 1, *arguments)
+    assert status == 0, log
+    assert unlisted in Alphabet.load(tmp_path / "out" / ALPHABET).shapes["按"][:-1]
 
 
 def test_a_malformed_file_is_refused_before_training(train, tmp_path):
