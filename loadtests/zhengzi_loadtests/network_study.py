@@ -24,17 +24,20 @@ from zhengzi_training.papers import Pairs
 
 def torch_variants(network: Network, *, zeroing: bool) -> Iterator[tuple[str, Encode]]:
     stages = stages_of(network)
-    yield "fp32", partial(torch_encode, stages)
+    if not zeroing:
+        yield "fp32", partial(torch_encode, stages)
+        return
     encoded: dict[bytes, Tensors] = {}
 
-    def encode(fusion: FusionStage, zeroed: str, tensors: Tensors) -> Tensors:
+    def encode(fusion: FusionStage, zeroed: str | None, tensors: Tensors) -> Tensors:
         key = b"".join(tensor.tobytes() for tensor in tensors.values())
         if key not in encoded:
             encoded[key] = {name: t.numpy() for name, t in run_stages(stages, tensors).items()}
         known = {name: 0 * t if name == zeroed else t for name, t in encoded[key].items()}
         return torch_encode({"fusion": fusion}, known)
 
-    for name, output in (("glyph", "glyphs"), ("pinyin", "pinyin")) if zeroing else ():
+    yield "fp32", partial(encode, FusionStage(network), None)
+    for name, output in (("glyph", "glyphs"), ("pinyin", "pinyin")):
         fusion = FusionStage(network)
         # The channel score reads each encoder's embeddings of the candidates from this table.
         setattr(fusion, f"{name}_table", torch.zeros_like(fusion.get_buffer(f"{name}_table")))

@@ -18,7 +18,7 @@ from zhengzi_training.metrics import measure
 from zhengzi_training.papers import Pairs
 
 _RESAMPLES = 1000
-_DEFAULT = DecoderSettings()
+DEFAULT = DecoderSettings()
 
 
 def sample(pairs: Pairs, limit: int | None) -> Pairs:
@@ -27,13 +27,17 @@ def sample(pairs: Pairs, limit: int | None) -> Pairs:
     return random.Random(0).sample(pairs, limit)
 
 
-def predict(
-    pairs: Pairs, scorer: Scorer, encode: Encode, settings: DecoderSettings = _DEFAULT
-) -> list[str]:
+def corrected(pairs: Pairs, corrector: Corrector, options: Options, encode: Encode) -> list[str]:
     sources = [source for source, _ in pairs]
+    return list(map(apply_edits, sources, corrector.correct(sources, options, encode)))
+
+
+def predict(
+    pairs: Pairs, scorer: Scorer, encode: Encode, settings: DecoderSettings = DEFAULT
+) -> list[str]:
     with closing(DictionaryStore(None, scorer.alphabet)) as no_dictionaries:
         corrector = Corrector(scorer, no_dictionaries, settings=settings)
-        return list(map(apply_edits, sources, corrector.correct(sources, Options(), encode)))
+        return corrected(pairs, corrector, Options(), encode)
 
 
 def cells(pairs: Pairs, predictions: Mapping[str, Sequence[str]]) -> list[str]:

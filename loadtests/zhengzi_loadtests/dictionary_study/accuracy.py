@@ -13,8 +13,9 @@ from zhengzi_decoder.dictionary_files import read_dictionary
 from zhengzi_decoder.encoding import Question
 from zhengzi_decoder.rewards import paper_rule
 from zhengzi_decoder.scoring import MAX_CHARACTERS
-from zhengzi_loadtests.dictionary_study.study import DEFAULT, Study
+from zhengzi_loadtests.dictionary_study.study import Study
 from zhengzi_loadtests.tables import markdown
+from zhengzi_loadtests.variants import DEFAULT
 from zhengzi_training.metrics import Metrics, measure
 from zhengzi_training.pairs import read_pairs
 from zhengzi_training.papers import DOMAIN_SETS, Pairs, has_error_in_term

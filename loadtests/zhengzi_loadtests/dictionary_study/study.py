@@ -4,19 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from zhengzi.options import Options
-from zhengzi.results import apply_edits
 from zhengzi_decoder.corrector import Corrector
 from zhengzi_decoder.dictionary_store import DictionaryStore
 from zhengzi_decoder.encoding import Encode, Lattice, Question, Tensors
 from zhengzi_decoder.scoring import TOKEN_BUDGET, Batch, Scorer
 from zhengzi_decoder.settings import DecoderSettings
-from zhengzi_loadtests.variants import sample
+from zhengzi_loadtests.variants import DEFAULT, corrected, sample
 from zhengzi_runtime.cores import available_cores
 from zhengzi_runtime.graphs import Ensemble
 from zhengzi_training.pairs import read_pairs
 from zhengzi_training.papers import DOMAIN_SETS, Pairs
-
-DEFAULT = DecoderSettings()
 
 
 class RememberingScorer(Scorer):
@@ -68,6 +65,5 @@ class Study:
     def predict(
         self, pairs: Pairs, options: Options, settings: DecoderSettings = DEFAULT
     ) -> list[str]:
-        sources = [source for source, _ in pairs]
         corrector = Corrector(self.remembering, self.dictionaries, settings=settings)
-        return list(map(apply_edits, sources, corrector.correct(sources, options, dict)))
+        return corrected(pairs, corrector, options, dict)
