@@ -51,6 +51,7 @@ def test_only_han_changes_and_offsets_refer_to_the_input(decode, text, terms):
     for edit in result.edits:
         assert text[edit.start : edit.end] == edit.original != edit.replacement
         assert 0.5 <= edit.confidence <= 1
+    assert max((edit.confidence for edit in result.edits), default=1) >= 0.7
 
 
 @settings(max_examples=50)
